@@ -55,6 +55,10 @@ use crate::teams::dispatch::{Dispatch, DispatchEvent};
 use crate::teams::task::{Task, TaskEvent};
 use crate::teams::template::{Template, TemplateEvent};
 use crate::teams::workflow::{Workflow, WorkflowEvent};
+use crate::triggers::trigger::{Trigger, TriggerEvent};
+use crate::triggers::trigger_delivery::{TriggerDelivery, TriggerDeliveryEvent};
+use crate::triggers::webhook::{Webhook, WebhookEvent};
+use crate::triggers::webhook_delivery::{WebhookDelivery, WebhookDeliveryEvent};
 use crate::workspace::trash::{TrashEntry, TrashEvent};
 
 /// The stored name of a kind of event. Each aggregate has a constant for each of its own, such as
@@ -268,10 +272,14 @@ catalogue! {
     Task(TaskEvent),
     Template(TemplateEvent),
     TrashEntry(TrashEvent),
+    Trigger(TriggerEvent),
+    TriggerDelivery(TriggerDeliveryEvent),
     TurnChanges(TurnChangesEvent),
     Undo(UndoEvent),
     User(UserEvent),
     Voice(VoiceEvent),
+    Webhook(WebhookEvent),
+    WebhookDelivery(WebhookDeliveryEvent),
     Workflow(WorkflowEvent),
     Worktree(WorktreeEvent),
 }

@@ -33,7 +33,7 @@ macro_rules! ids {
 
 ids! {
     /// Who caused an event: `user` for the first owner, `user:ID` for another person, `token:USER:ID` for an API token,
-    /// `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without Studio.
+    /// `agent`, `system`, `schedule`, `trigger`, or `via:cli` for someone who used Hermes without Studio.
     Actor,
     AgentId,
     ApiTokenId,
@@ -77,8 +77,12 @@ ids! {
     TerminalId,
     /// One file or folder in the trash.
     TrashId,
+    TriggerDeliveryId,
+    TriggerId,
     UndoId,
     UserId,
+    WebhookDeliveryId,
+    WebhookId,
     WorktreeId,
 }
 
@@ -144,6 +148,10 @@ impl Actor {
 
     pub fn schedule() -> Self {
         Self::new("schedule")
+    }
+
+    pub fn trigger() -> Self {
+        Self::new("trigger")
     }
 
     pub fn system() -> Self {

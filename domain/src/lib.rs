@@ -21,6 +21,7 @@ pub mod projects;
 pub mod replay;
 pub mod spending;
 pub mod teams;
+pub mod triggers;
 pub mod workspace;
 
 pub use cqrs_es::Aggregate;
@@ -31,7 +32,8 @@ pub use crate::ids::{
     Actor, AgentId, ApiTokenId, ApprovalId, BlobHash, BudgetId, CallId, CaseId, ChannelId, CrewId, DispatchId,
     FolderId, GrantId, IdentityId, InboxItemId, JobId, JobRunId, LoginId, MemberId, Millis, NodeId, Position,
     ProjectId, ProposalId, QueryId, QuestionId, RuleId, RunId, SessionKey, ShareLinkId, SnippetId, SuiteId, SuiteRunId,
-    TaskId, TemplateId, TerminalId, TrashId, UndoId, UserId, WorktreeId,
+    TaskId, TemplateId, TerminalId, TrashId, TriggerDeliveryId, TriggerId, UndoId, UserId, WebhookDeliveryId,
+    WebhookId, WorktreeId,
 };
 pub use crate::language::Language;
 pub use crate::problem::Problem;

@@ -15,6 +15,7 @@ pub mod projects;
 pub mod replay;
 pub mod spending;
 pub mod teams;
+pub mod triggers;
 pub mod workspace;
 
 use std::marker::PhantomData;
@@ -36,6 +37,7 @@ use crate::projects::{checks, project_list, turn_changes, worktrees};
 use crate::replay::{case_runs, cases, proposals, ratings, replayed_calls, suite_runs, suites};
 use crate::spending::{analytics, budgets, prices};
 use crate::teams::{agents, crews, dispatches, tasks, templates, workflows};
+use crate::triggers::{trigger_deliveries, trigger_list, webhook_deliveries, webhook_list};
 use crate::workspace::trash;
 
 pub use crate::framework::checkpoints::Checkpoint;
@@ -76,6 +78,10 @@ const ALL_TABLES: &[&dyn table::Table] = &[
     &PhantomData::<job_list::JobRow>,
     &PhantomData::<job_runs::JobRunRow>,
     &PhantomData::<channels::ChannelRow>,
+    &PhantomData::<trigger_list::TriggerRow>,
+    &PhantomData::<trigger_deliveries::TriggerDeliveryRow>,
+    &PhantomData::<webhook_list::WebhookRow>,
+    &PhantomData::<webhook_deliveries::WebhookDeliveryRow>,
     &PhantomData::<revisions::RevisionRow>,
     &PhantomData::<trash::TrashRow>,
     &PhantomData::<project_list::ProjectRow>,

@@ -25,6 +25,7 @@ pub mod spending;
 mod studio;
 pub mod system;
 pub mod teams;
+pub mod triggers;
 pub mod v1;
 pub mod version;
 mod workers;

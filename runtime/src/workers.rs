@@ -14,7 +14,7 @@ use crate::projects::{undo, worktrees};
 use crate::spending::budgets;
 use crate::teams::dispatches;
 use crate::workspace::{terminals, trash};
-use crate::{Context, Error, Principal, Result, Studio, chat, jobs, replay};
+use crate::{Context, Error, Principal, Result, Studio, chat, jobs, replay, triggers};
 
 pub struct Workers {
     ctx: Context,
@@ -50,6 +50,8 @@ impl Workers {
         tasks.spawn(jobs::runner::run_job_runner(ctx.clone()));
         tasks.spawn(jobs::delivery::run_deliveries(ctx.clone()));
         tasks.spawn(jobs::gateway_sync::run_gateway_sync(ctx.clone()));
+        tasks.spawn(triggers::run_triggers(ctx.clone()));
+        tasks.spawn(triggers::run_webhooks(ctx.clone()));
         tasks.spawn(revisions::run_revision_watcher(ctx.clone()));
         tasks.spawn(replay::driver::run_suite_driver(ctx.clone()));
         tasks.spawn(trash::run_trash_sweeper(ctx.clone()));

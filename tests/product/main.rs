@@ -67,4 +67,5 @@ mod spending;
 mod support;
 mod system;
 mod teams;
+mod triggers;
 mod workspace;

@@ -25,7 +25,7 @@ pub(crate) struct HttpClient {
 }
 
 /// Parses a `Retry-After` header, which is a number of seconds or a date.
-fn seconds_in(retry_after: &str) -> Option<f64> {
+pub(crate) fn seconds_in(retry_after: &str) -> Option<f64> {
     let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default().as_secs_f64();
     retry_after.parse().ok().or_else(|| httpdate::parse_http_date(retry_after).ok().map(until))
 }

@@ -6,7 +6,9 @@ mod markdown;
 mod markup;
 mod notifier;
 pub mod push;
+pub mod signature;
 mod telegram;
+pub mod webhook;
 
 use std::time::Duration;
 

@@ -14,6 +14,7 @@ mod replay;
 pub(crate) mod spending;
 pub(crate) mod system;
 pub(crate) mod teams;
+mod triggers;
 pub(crate) mod workspace;
 
 use utoipa_axum::router::OpenApiRouter;
@@ -23,12 +24,13 @@ use crate::v1;
 
 pub(crate) type Routes = OpenApiRouter<App>;
 
-/// The only routes that answer without a login. A preview has a ticket in place of one.
+/// The only routes that answer without a login. In place of one, a preview has a ticket and a trigger's sender a secret.
 pub fn public() -> Routes {
     Routes::new()
         .merge(access::public())
         .merge(system::health::routes())
         .merge(system::metrics::routes())
+        .merge(triggers::public())
         .merge(workspace::preview::public())
 }
 
@@ -48,6 +50,7 @@ pub fn authenticated() -> Routes {
         .merge(spending::routes())
         .merge(system::routes())
         .merge(teams::routes())
+        .merge(triggers::routes())
         .merge(workspace::routes())
         .merge(v1::routes::routes())
 }

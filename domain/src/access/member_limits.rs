@@ -13,6 +13,7 @@ use crate::projects::worktree::WorktreeEvent;
 use crate::teams::crew::CrewEvent;
 use crate::teams::dispatch::DispatchEvent;
 use crate::teams::task::TaskEvent;
+use crate::triggers::trigger::TriggerEvent;
 use crate::{CommandError, Event, ProjectId, problem};
 
 /// The access to its resource that an event needs. `None` is for the record of something that was checked otherwise,
@@ -80,6 +81,9 @@ fn mode_and_project(event: &Event) -> (Option<Mode>, Option<&ProjectId>) {
             (spec.mode, spec.project.as_ref())
         }
         Event::Suite(SuiteEvent::Created { spec } | SuiteEvent::Changed { spec }) => (None, spec.project.as_ref()),
+        Event::Trigger(TriggerEvent::Created { spec } | TriggerEvent::Changed { spec }) => {
+            (Some(spec.mode), spec.project_id.as_ref())
+        }
         Event::Worktree(WorktreeEvent::Requested { project, .. }) => (None, Some(project)),
         _ => (None, None),
     }

@@ -13,7 +13,7 @@ const MAX_NAME: usize = 80;
 /// What the first owner is called until they choose a name.
 pub const FIRST_OWNER_NAME: &str = "owner";
 /// `decidedBy` uses these for what is not a person.
-const RESERVED_NAMES: [&str; 6] = ["user", "agent", "system", "schedule", "rule", "grant"];
+const RESERVED_NAMES: [&str; 7] = ["user", "agent", "system", "schedule", "trigger", "rule", "grant"];
 
 events! {
     pub enum UserEvent, UserEventType {

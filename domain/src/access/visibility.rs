@@ -36,15 +36,23 @@ use crate::teams::dispatch::{Dispatch, DispatchEvent, DispatchPurpose};
 use crate::teams::task::{Task, TaskEvent, TaskEventType};
 use crate::teams::template::Template;
 use crate::teams::workflow::Workflow;
+use crate::triggers::trigger::{Trigger, TriggerEvent, TriggerEventType};
+use crate::triggers::trigger_delivery::{TriggerDelivery, TriggerDeliveryEvent};
+use crate::triggers::webhook::{Webhook, WebhookEvent};
+use crate::triggers::webhook_delivery::{WebhookDelivery, WebhookDeliveryEvent};
 use crate::workspace::trash::TrashEntry;
 use crate::{Aggregate, Event, EventType, Millis, ProjectId, SessionKey, UserId};
 
 /// Everyone sees the events of these streams.
 pub const OPEN_STREAMS: [&str; 4] = [Agent::TYPE, Template::TYPE, Pricing::TYPE, Redaction::TYPE];
 /// Only the person whose they are sees these, and no admin.
-pub const PERSONAL_STREAMS: [&str; 4] = [Snippet::TYPE, SavedQuery::TYPE, Dismissal::TYPE, PushSubscription::TYPE];
+pub const PERSONAL_STREAMS: [&str; 5] =
+    [WebhookDelivery::TYPE, Snippet::TYPE, SavedQuery::TYPE, Dismissal::TYPE, PushSubscription::TYPE];
 /// The admins see these, and so do the holders of their shares. A stream that is in no list is for the admins alone.
-const SHARED_STREAMS: [&str; 17] = [
+const SHARED_STREAMS: [&str; 20] = [
+    Trigger::TYPE,
+    TriggerDelivery::TYPE,
+    Webhook::TYPE,
     Suite::TYPE,
     SuiteRun::TYPE,
     User::TYPE,
@@ -247,6 +255,14 @@ impl VisibilityChange {
             Event::Crew(CrewEvent::Edited { spec }) => Self::Move(spec.project.clone(), user),
             Event::Job(JobEvent::Created { spec, .. }) => work(&spec.project),
             Event::Job(JobEvent::Changed { spec, .. }) => Self::Move(spec.project.clone(), user),
+            Event::Trigger(TriggerEvent::Created { spec }) => work(&spec.project_id),
+            Event::Trigger(TriggerEvent::Changed { spec }) => Self::Move(spec.project_id.clone(), user),
+            Event::TriggerDelivery(TriggerDeliveryEvent::Received { trigger, .. }) => {
+                follow(Trigger::TYPE, trigger.as_str())
+            }
+            Event::Webhook(WebhookEvent::Created { .. }) => work(&None),
+            // The deliveries tell of the person's private chats.
+            Event::WebhookDelivery(WebhookDeliveryEvent::Attempted { .. }) if is_first => private(&user),
             Event::Dispatch(DispatchEvent::Started { spec, .. }) => match &spec.purpose {
                 DispatchPurpose::Crew { crew, .. } => follow(Crew::TYPE, crew.as_str()),
                 DispatchPurpose::Card { task } => follow(Task::TYPE, task.as_str()),
@@ -356,6 +372,10 @@ pub fn may_change_shares(stream_type: &str, event_type: EventType<'_>) -> bool {
     stream_type == Sharing::TYPE
         || matches!(
             event_type,
-            TaskEventType::Edited | CrewEventType::Edited | JobEventType::Changed | SuiteEventType::Changed
+            TaskEventType::Edited
+                | CrewEventType::Edited
+                | JobEventType::Changed
+                | SuiteEventType::Changed
+                | TriggerEventType::Changed
         )
 }

@@ -27,6 +27,7 @@ mod session;
 mod task;
 mod title;
 mod trash;
+mod triggers;
 
 use cqrs_es::event_sink::EventSink;
 use cqrs_es::test::TestFramework;

@@ -64,7 +64,15 @@ export const PLACES: Place[] = [
       { name: "operations", path: "/operations" },
     ],
   },
-  { name: "schedules", icon: Calendar03Icon, parts: [{ name: "jobs", path: "/jobs", needs: "backend" }] },
+  {
+    name: "schedules",
+    icon: Calendar03Icon,
+    parts: [
+      { name: "jobs", path: "/jobs", needs: "backend" },
+      { name: "triggers", path: "/triggers" },
+      { name: "webhooks", path: "/webhooks", role: "member" },
+    ],
+  },
   {
     name: "workspace",
     icon: Folder01Icon,

@@ -213,6 +213,18 @@ export const router = createRouter({
     }),
     createRoute({
       getParentRoute,
+      path: "/triggers",
+      validateSearch: (search): { open?: string } => ({ open: asText(search.open) }),
+      component: lazyRouteComponent(() => import("~/pages/triggers/TriggersPage"), "TriggersPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/webhooks",
+      validateSearch: (search): { open?: string } => ({ open: asText(search.open) }),
+      component: lazyRouteComponent(() => import("~/pages/triggers/WebhooksPage"), "WebhooksPage"),
+    }),
+    createRoute({
+      getParentRoute,
       path: "/operations",
       component: lazyRouteComponent(() => import("~/pages/teams/ActiveAgentsPage"), "ActiveAgentsPage"),
     }),

@@ -31,6 +31,7 @@ pub enum DependentKind {
     Template,
     Card,
     Suite,
+    Trigger,
     Budget,
 }
 
@@ -45,7 +46,8 @@ pub struct Dependent {
 
 impl Dependent {
     fn new(kind: DependentKind, id: &impl ToString, name: &str) -> Self {
-        let blocks = matches!(kind, DependentKind::Job | DependentKind::Crew | DependentKind::Mission);
+        let blocks =
+            matches!(kind, DependentKind::Job | DependentKind::Trigger | DependentKind::Crew | DependentKind::Mission);
         Self {
             kind,
             id: id.to_string(),
@@ -143,6 +145,17 @@ impl Reader<'_> {
             };
             if depends {
                 dependents.push(Dependent::new(DependentKind::Suite, &row.id, &row.spec.name));
+            }
+        }
+        for row in self.triggers().await? {
+            let depends = match kind {
+                DependencyKind::Agent => row.spec.agent_id.as_ref().is_some_and(|agent| agent.as_str() == id),
+                DependencyKind::Crew => row.spec.crew_id.as_ref().is_some_and(|crew| crew.as_str() == id),
+                DependencyKind::Backend => row.spec.backend_override.as_deref() == Some(id),
+                DependencyKind::Channel => false,
+            };
+            if depends {
+                dependents.push(Dependent::new(DependentKind::Trigger, &row.id, &row.spec.name));
             }
         }
         for row in self.budgets().await? {

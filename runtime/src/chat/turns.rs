@@ -50,18 +50,24 @@ pub async fn send(ctx: &Context, origin: &CommandOrigin, message: &Message) -> R
     ctx.store().commit(origin, |change| request_turn(ctx, change, message)).await
 }
 
-pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Message) -> Result<Change> {
-    let key = match &message.to {
-        SessionTarget::NewSession => SessionKey::new(new_id()),
-        SessionTarget::Existing(key) | SessionTarget::ExistingOrNew(key) => key.clone(),
-    };
+/// Fails if too many turns are open, in the session or in all.
+pub(crate) async fn require_room(ctx: &Context, change: &mut Change, key: &SessionKey) -> Result<()> {
     let reader = ctx.read().await?;
-    let (open_in_session, open_in_total) = reader.open_run_counts(&key).await?;
+    let (open_in_session, open_in_total) = reader.open_run_counts(key).await?;
     let free_slots = (MAX_OPEN_IN_SESSION - open_in_session).min(MAX_OPEN - open_in_total);
     change.expect_at_most(free_slots - 1, RunEventType::Requested, reader.position);
     if free_slots < 1 {
         return Err(Error::Overloaded(problem::too_many_turns(MAX_OPEN_IN_SESSION, MAX_OPEN)));
     }
+    Ok(())
+}
+
+pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Message) -> Result<Change> {
+    let key = match &message.to {
+        SessionTarget::NewSession => SessionKey::new(new_id()),
+        SessionTarget::Existing(key) | SessionTarget::ExistingOrNew(key) => key.clone(),
+    };
+    require_room(ctx, &mut change, &key).await?;
     let mut session = change.load(Session::stream(&key)).await?;
     session.require_not_for_testing()?;
     let is_new = !session.exists();
@@ -107,7 +113,8 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
         blob: change.put_blob(bytes.clone()),
     };
     let attachments = message.uploads.iter().map(store_upload).collect();
-    let earlier = if message.keeps_mode && !is_new { reader.get::<SessionRow>(key.as_str()).await? } else { None };
+    let earlier =
+        if message.keeps_mode && !is_new { ctx.read().await?.get::<SessionRow>(key.as_str()).await? } else { None };
     let mode = earlier.map_or(message.prompt.mode, |row| row.turn_mode);
     let prompt = Prompt { attachments, mode, ..message.prompt.clone() };
     let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));

@@ -19,8 +19,8 @@ use crate::{Context, Error, Result};
 const MAX_CHANNELS: usize = 200;
 const MAX_ADDRESS: usize = 2000;
 
-/// Parses a channel's address. The address is a secret, so the error never quotes it.
-fn parse_address(written: &str) -> Result<Url, CommandError> {
+/// Parses a channel's or a webhook's address. The address is a secret, so the error never quotes it.
+pub(crate) fn parse_address(written: &str) -> Result<Url, CommandError> {
     let url = Url::parse(written.trim())
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https") && written.len() <= MAX_ADDRESS);

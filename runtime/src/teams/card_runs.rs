@@ -7,7 +7,7 @@ use studio_domain::chat::session::Session;
 use studio_domain::teams::dispatch::{Dispatch, DispatchCommand, DispatchPurpose, DispatchSpec, Step, Worker};
 use studio_domain::teams::task::{Card, Column, Task, TaskCommand};
 use studio_domain::{AgentId, CommandError, TaskId, problem};
-use studio_store::{Change, CommandOrigin, Commit};
+use studio_store::{Change, CommandOrigin, Commit, Loaded};
 
 use super::dispatches::{Advance, Subject};
 use super::{agents, tasks};
@@ -72,44 +72,55 @@ pub async fn run(
     }
     let decide = |mut change: Change| async {
         let task = change.load(Task::stream(id)).await?;
-        task.column()?;
-        if let Some(last) = &task.dispatch
-            && ctx.store().load(Dispatch::stream(last)).await?.ending.is_none()
-        {
-            return Err(CommandError::Conflict(problem::card_running()).into());
-        }
-        let card = &task.card;
-        placement::check_new_choice(ctx, card.project_id.as_ref(), None).await?;
-        let mut steps = Vec::new();
-        for (number, candidate) in (1..).zip(candidates.unwrap_or(&[Candidate::default()])) {
-            let agent = agent_for(ctx, card, candidate).await?;
-            let name = agents::find_persona(ctx, &agent).await?.map(|persona| persona.name);
-            let who: Vec<_> = name.into_iter().chain(candidate.model.clone()).collect();
-            steps.push(Step {
-                id: if candidates.is_some() { format!("candidate-{number}") } else { id.to_string() },
-                title: if candidates.is_some() {
-                    format!("{:.200} ({})", card.title, who.join(", "))
-                } else {
-                    card.title.clone()
-                },
-                prompt: None,
-                after: Vec::new(),
-                worker: Worker::Agent(agent),
-            });
-        }
-        let spec = DispatchSpec {
-            goal: tasks::goal_of(card),
-            purpose: DispatchPurpose::Card { task: id.clone() },
-            max_parallel: steps.len(),
-            step_seconds,
-            mode: card.mode,
-            project: card.project_id.clone(),
-            worktrees: gets_worktrees(ctx, card, candidates.is_some()).await?,
-            step_models: candidates.unwrap_or_default().iter().map(|candidate| candidate.model.clone()).collect(),
-        };
-        Advance::start(ctx, change, Subject::Card(task), spec, steps).await?.finish().await
+        start(ctx, change, id, task, step_seconds, candidates).await?.finish().await
     };
     ctx.store().commit(origin, decide).await
+}
+
+pub(crate) async fn start<'a>(
+    ctx: &'a Context,
+    change: Change,
+    id: &TaskId,
+    task: Loaded<Task>,
+    step_seconds: u64,
+    candidates: Option<&[Candidate]>,
+) -> Result<Advance<'a>> {
+    task.column()?;
+    if let Some(last) = &task.dispatch
+        && ctx.store().load(Dispatch::stream(last)).await?.ending.is_none()
+    {
+        return Err(CommandError::Conflict(problem::card_running()).into());
+    }
+    let card = &task.card;
+    placement::check_new_choice(ctx, card.project_id.as_ref(), None).await?;
+    let mut steps = Vec::new();
+    for (number, candidate) in (1..).zip(candidates.unwrap_or(&[Candidate::default()])) {
+        let agent = agent_for(ctx, card, candidate).await?;
+        let name = agents::find_persona(ctx, &agent).await?.map(|persona| persona.name);
+        let who: Vec<_> = name.into_iter().chain(candidate.model.clone()).collect();
+        steps.push(Step {
+            id: if candidates.is_some() { format!("candidate-{number}") } else { id.to_string() },
+            title: if candidates.is_some() {
+                format!("{:.200} ({})", card.title, who.join(", "))
+            } else {
+                card.title.clone()
+            },
+            prompt: None,
+            after: Vec::new(),
+            worker: Worker::Agent(agent),
+        });
+    }
+    let spec = DispatchSpec {
+        goal: tasks::goal_of(card),
+        purpose: DispatchPurpose::Card { task: id.clone() },
+        max_parallel: steps.len(),
+        step_seconds,
+        mode: card.mode,
+        project: card.project_id.clone(),
+        worktrees: gets_worktrees(ctx, card, candidates.is_some()).await?,
+        step_models: candidates.unwrap_or_default().iter().map(|candidate| candidate.model.clone()).collect(),
+    };
+    Advance::start(ctx, change, Subject::Card(task), spec, steps).await
 }
 
 /// Sends a card's result back to those who made it. They go on in the same sessions, so they know what they did.

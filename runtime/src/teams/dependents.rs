@@ -1,7 +1,8 @@
-//! Keeping what a job, a crew or a mission needs from being deleted under it.
+//! Keeping what a job, a trigger, a crew or a mission needs from being deleted under it.
 
 use studio_domain::jobs::job::JobEventType;
 use studio_domain::teams::crew::CrewEventType;
+use studio_domain::triggers::trigger::TriggerEventType;
 use studio_domain::{CommandError, EventType, problem};
 use studio_projections::teams::dependents::DependencyKind;
 use studio_store::Change;
@@ -9,9 +10,15 @@ use studio_store::Change;
 use crate::{Context, Result};
 
 const MAX_NAMED: usize = 5;
-/// The events that can make a job or a crew depend on something.
-const DEPENDENCY_EVENTS: [EventType<'static>; 4] =
-    [JobEventType::Created, JobEventType::Changed, CrewEventType::Created, CrewEventType::Edited];
+/// The events that can make a job, a trigger or a crew depend on something.
+const DEPENDENCY_EVENTS: [EventType<'static>; 6] = [
+    TriggerEventType::Created,
+    TriggerEventType::Changed,
+    JobEventType::Created,
+    JobEventType::Changed,
+    CrewEventType::Created,
+    CrewEventType::Edited,
+];
 
 /// Fails if something depends on this item. The change also conflicts with any dependency that is added meanwhile.
 pub(crate) async fn require_unused(ctx: &Context, change: &mut Change, kind: DependencyKind, id: &str) -> Result<()> {

@@ -22,6 +22,7 @@ use crate::projects::{placement, workplace, worktrees};
 use crate::spending::budgets;
 use crate::{Context, Error, Result};
 
+pub const DEFAULT_PARALLEL: usize = 3;
 const MAX_PARALLEL: usize = 5;
 const MAX_DISMISSED: usize = 1000;
 
@@ -45,68 +46,69 @@ pub struct MissionRequest {
 
 /// Starts a mission. The orchestrator's run is requested in the same change.
 pub async fn start(ctx: &Context, origin: &CommandOrigin, request: &MissionRequest) -> Result<Commit> {
-    let decide = |change: Change| async {
-        let catalog = ctx.read().await?.agent_catalog().await?;
-        let agent = |name: &String| match catalog.find(name) {
-            Some((id, _)) => Ok(id.clone()),
-            None => Err(CommandError::Invalid(problem::no_such_persona(format!("{name:.100}")).about("personas"))),
-        };
-        let mut agents = request.personas.iter().map(agent).collect::<Result<Vec<_>, _>>()?;
-        agents.sort();
-        agents.dedup();
-        placement::check_new_choice(ctx, request.project.as_ref(), None).await?;
-        if request.worktrees {
-            let project = request.project.as_ref().ok_or(CommandError::Invalid(problem::worktree_needs_project()))?;
-            worktrees::require_possible(ctx, project).await?;
-        }
-        let projects_dir = match request.mission.projects_dir.as_str() {
-            "" => {
-                let connection = monitor::connection_to(ctx, &request.mission.backend).await;
-                let own = OwnFolder::on(ctx, &connection, &ctx.person().id).map(|own| own.workspace());
-                own.unwrap_or_else(|| workplace::default_folder(ctx, &request.mission.backend, &connection))
-                    .to_string_lossy()
-                    .into_owned()
-            }
-            _ if !ctx.person().role.is_admin() => {
-                return Err(CommandError::Forbidden(problem::folder_out_of_reach()).into());
-            }
-            written => written.to_owned(),
-        };
-        let spec = DispatchSpec {
-            goal: request.goal.clone(),
-            purpose: DispatchPurpose::Mission(Mission { agents, projects_dir, ..request.mission.clone() }),
-            max_parallel: request.max_parallel.min(MAX_PARALLEL),
-            step_seconds: request.step_seconds,
-            mode: request.mode,
-            project: request.project.clone(),
-            worktrees: request.worktrees,
-            step_models: Vec::new(),
-        };
-        let advance = Advance::start(ctx, change, Subject::Mission, spec, vec![planning_step()]).await?;
-        let Mission { backend, orchestrator_model, worker_model, supervised, .. } = &request.mission;
-        monitor::require_backend(ctx, backend).await?;
-        monitor::require_model(ctx, backend, orchestrator_model.as_deref()).await?;
-        monitor::require_model(ctx, backend, worker_model.as_deref()).await?;
-        confinement::require_enforceable(ctx, backend, request.mode).await?;
-        if *supervised {
-            plugin::require_supervision(ctx, backend).await?;
-        }
-        let scope_id = Some(advance.id.to_string());
-        let mut change = advance.finish().await?;
-        if request.limit_usd.is_some() || request.limit_tokens.is_some() {
-            let budget_limit = BudgetLimit {
-                scope: BudgetScope::Mission,
-                scope_id,
-                period: BudgetPeriod::Total,
-                timezone: "UTC".into(),
-                limit_usd: request.limit_usd,
-                limit_tokens: request.limit_tokens,
-            };
-            budgets::add(ctx, &mut change, budget_limit).await?;
-        }
-        Ok::<_, Error>(change)
+    ctx.store().commit(origin, |change| async { add_start(ctx, change, request).await.map(|(change, _)| change) }).await
+}
+
+pub(crate) async fn add_start(ctx: &Context, change: Change, request: &MissionRequest) -> Result<(Change, DispatchId)> {
+    let catalog = ctx.read().await?.agent_catalog().await?;
+    let agent = |name: &String| match catalog.find(name) {
+        Some((id, _)) => Ok(id.clone()),
+        None => Err(CommandError::Invalid(problem::no_such_persona(format!("{name:.100}")).about("personas"))),
     };
-    ctx.store().commit(origin, decide).await
+    let mut agents = request.personas.iter().map(agent).collect::<Result<Vec<_>, _>>()?;
+    agents.sort();
+    agents.dedup();
+    placement::check_new_choice(ctx, request.project.as_ref(), None).await?;
+    if request.worktrees {
+        let project = request.project.as_ref().ok_or(CommandError::Invalid(problem::worktree_needs_project()))?;
+        worktrees::require_possible(ctx, project).await?;
+    }
+    let projects_dir = match request.mission.projects_dir.as_str() {
+        "" => {
+            let connection = monitor::connection_to(ctx, &request.mission.backend).await;
+            let own = OwnFolder::on(ctx, &connection, &ctx.person().id).map(|own| own.workspace());
+            own.unwrap_or_else(|| workplace::default_folder(ctx, &request.mission.backend, &connection))
+                .to_string_lossy()
+                .into_owned()
+        }
+        _ if !ctx.person().role.is_admin() => {
+            return Err(CommandError::Forbidden(problem::folder_out_of_reach()).into());
+        }
+        written => written.to_owned(),
+    };
+    let spec = DispatchSpec {
+        goal: request.goal.clone(),
+        purpose: DispatchPurpose::Mission(Mission { agents, projects_dir, ..request.mission.clone() }),
+        max_parallel: request.max_parallel.min(MAX_PARALLEL),
+        step_seconds: request.step_seconds,
+        mode: request.mode,
+        project: request.project.clone(),
+        worktrees: request.worktrees,
+        step_models: Vec::new(),
+    };
+    let advance = Advance::start(ctx, change, Subject::Mission, spec, vec![planning_step()]).await?;
+    let Mission { backend, orchestrator_model, worker_model, supervised, .. } = &request.mission;
+    monitor::require_backend(ctx, backend).await?;
+    monitor::require_model(ctx, backend, orchestrator_model.as_deref()).await?;
+    monitor::require_model(ctx, backend, worker_model.as_deref()).await?;
+    confinement::require_enforceable(ctx, backend, request.mode).await?;
+    if *supervised {
+        plugin::require_supervision(ctx, backend).await?;
+    }
+    let id = advance.id.clone();
+    let mut change = advance.finish().await?;
+    if request.limit_usd.is_some() || request.limit_tokens.is_some() {
+        let budget_limit = BudgetLimit {
+            scope: BudgetScope::Mission,
+            scope_id: Some(id.to_string()),
+            period: BudgetPeriod::Total,
+            timezone: "UTC".into(),
+            limit_usd: request.limit_usd,
+            limit_tokens: request.limit_tokens,
+        };
+        budgets::add(ctx, &mut change, budget_limit).await?;
+    }
+    Ok((change, id))
 }
 
 /// Approves a plan that waits for review. `tasks`, if given, replace the orchestrator's plan.

@@ -113,6 +113,12 @@ async fn work_in_a_project(owner: &Studio, author: &Person) -> (Project, Vec<Hid
     let suite = author.add_suite(json!({ "name": OF_PROJECT, "projectId": project.id })).await;
     author.add_case(&suite, &turn, "A case", json!([])).await;
     let suite_run = author.run_suite(&suite, json!({})).await;
+    let trigger = author
+        .add_trigger(json!({ "name": OF_PROJECT, "prompt": "{{note}}", "starts": "card", "projectId": project.id }))
+        .await;
+    author.started_by(&trigger, json!({ "note": OF_PROJECT })).await;
+    let hook = json!({ "name": OF_PROJECT, "url": "https://hooks.invalid/", "eventTypes": ["crew.deleted"], "enabled": false });
+    let webhook = author.post("/api/webhooks", hook).await.created();
     let trash = author.get(&format!("/api/trash?projectId={}", project.id)).await;
     let of_project = |names, id: &Value| hidden(OF_PROJECT, names, id.clone());
     let ids = vec![
@@ -128,6 +134,9 @@ async fn work_in_a_project(owner: &Studio, author: &Person) -> (Project, Vec<Hid
         of_project("hermes-runs", &job_run["id"]),
         of_project("suites", &json!(suite.0)),
         of_project("suite-runs", &suite_run["run"]["id"]),
+        of_project("triggers hooks", &json!(trigger.id)),
+        of_project("trigger-deliveries", &author.deliveries(&trigger, 1).await[0]["id"]),
+        of_project("webhooks", &webhook["webhook"]["id"]),
         of_project("undos", &undo["undoId"]),
         of_project("checkpoints log", &checkpoint["position"]),
         of_project("trash", &trash["items"][0]["id"]),

@@ -25,6 +25,7 @@ mod studio;
 mod teams;
 pub mod telegram;
 mod terminal;
+mod triggers;
 
 use std::time::{Duration, Instant};
 
@@ -47,6 +48,7 @@ pub use self::rig::{NO_PLUGIN, Rig};
 pub use self::storm::reconnect_together;
 pub use self::studio::{Setup, Studio};
 pub use self::teams::{path_of, planning, run_of, step};
+pub use self::triggers::{Receiver, Trigger, hmac_of, standard_signature};
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

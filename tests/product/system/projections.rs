@@ -76,6 +76,9 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
 
     until("the change is listed", async || studio.get("/api/learning/proposals").await["proposals"] != json!([])).await;
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
+    studio.started_by(&studio.add_trigger(json!({ "prompt": "Go", "starts": "card" })).await, json!({})).await;
+    let (webhook, _) = studio.add_webhook(&Receiver::start().await, &["crew.deleted"]).await;
+    studio.post(&format!("{webhook}/test"), json!({})).await.ok();
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     studio.tell_inbox("dismiss", &studio.inbox_item("result").await).await.ok();
     let member = studio.add_person("member", "member").await;

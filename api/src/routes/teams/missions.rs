@@ -110,7 +110,7 @@ async fn spawn_mission(ctx: Context, command: Command<MissionFields>) -> Result<
         limit_usd: fields.limit_usd,
         limit_tokens: fields.limit_tokens,
         personas: fields.personas.unwrap_or_default(),
-        max_parallel: fields.max_parallel.map_or(3, |count| count as usize),
+        max_parallel: fields.max_parallel.map_or(missions::DEFAULT_PARALLEL, |count| count as usize),
         step_seconds: fields.step_timeout_seconds.unwrap_or(DEFAULT_STEP_SECONDS),
     };
     let commit = missions::start(&ctx, &command.origin, &request).await?;

@@ -19,11 +19,12 @@ mod replay;
 mod spending;
 mod system;
 mod teams;
+mod triggers;
 mod workspace;
 
 pub use self::{
     access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, inbox::*, input::*,
-    jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, workspace::*,
+    jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, triggers::*, workspace::*,
 };
 use crate::Language;
 
@@ -71,6 +72,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         spending::KINDS,
         system::KINDS,
         teams::KINDS,
+        triggers::KINDS,
         workspace::KINDS,
     ];
     features.into_iter().flatten().copied()

@@ -43,6 +43,8 @@ const CREATIONS = [
   ["tasks.new", "/tasks", "member"],
   ["projects.new", "/projects", "admin"],
   ["jobs.new", "/jobs", "member"],
+  ["triggers.new", "/triggers", "member"],
+  ["webhooks.new", "/webhooks", "member"],
   ["agents.new", "/agents", "admin"],
   ["crews.new", "/crews", "member"],
   ["suites.new", "/suites", "member"],

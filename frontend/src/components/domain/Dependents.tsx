@@ -15,7 +15,7 @@ export function dependentsQuery(query: DependencyTarget | undefined) {
   return queryOptions({
     queryKey: ["uses", query],
     queryFn: async () => (query ? (await call(api.GET("/api/uses", { params: { query } }))).uses : []),
-    meta: refetchOn("job.", "crew.", "dispatch.", "template.", "task.", "budget.", "suite."),
+    meta: refetchOn("job.", "crew.", "dispatch.", "template.", "task.", "budget.", "suite.", "trigger."),
     gcTime: 0,
   });
 }
@@ -27,6 +27,7 @@ function linkTo({ kind, id }: Schemas["Dependent"]): Address {
     mission: { to: "/conductor", search: { mission: id } },
     template: { to: "/crews" },
     card: { to: "/tasks/$id", params: { id } },
+    trigger: { to: "/triggers", search: { open: id } },
     budget: { to: "/budgets" },
     suite: { to: "/suites/$id", params: { id } },
   };

@@ -13,11 +13,13 @@ interface Props {
   backend?: Schemas["Backend"];
   /** A member cannot choose a looser mode than this project's. */
   projectId?: string | null;
+  /** One of the modes must be chosen. */
+  hasNoDefault?: boolean;
   onChange: (mode: Mode | null) => void;
 }
 
-/** A form's field for the mode of an agent, a crew, a card, a mission or a job. */
-export function ModeSelect({ value, backend, projectId, onChange }: Props): ReactNode {
+/** A form's field for the mode of an agent, a crew, a card, a mission, a job or a trigger. */
+export function ModeSelect({ value, backend, projectId, hasNoDefault, onChange }: Props): ReactNode {
   const { t } = useTranslation();
   const hint = useId();
   const allowed = useAllowedModes(projectId);
@@ -35,7 +37,7 @@ export function ModeSelect({ value, backend, projectId, onChange }: Props): Reac
     <div className="grid grid-cols-1 gap-1">
       <Labelled label={t("modes.title")}>
         <Select aria-describedby={hint} value={value ?? ""} onChange={({ target }) => onChange(asMode(target.value))}>
-          <option value="">{t("modes.default")}</option>
+          {!hasNoDefault && <option value="">{t("modes.default")}</option>}
           {MODES.filter((mode) => allowed.includes(mode) || mode === value).map((mode) => (
             <option
               key={mode}

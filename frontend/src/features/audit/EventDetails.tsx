@@ -7,6 +7,7 @@ import { ValueList } from "~/components/ui/ValueList";
 import { api, call } from "~/lib/api/client";
 import { formatDateTime } from "~/lib/format";
 import { ActorName } from "./ActorName";
+import { CauseList } from "./Causes";
 import { causesQuery } from "./queries";
 import { useWithNames } from "./useWithNames";
 
@@ -73,15 +74,7 @@ export function EventDetails({ position, headline }: { position: number; headlin
               {`#${event.position} · ${event.type} · ${formatDateTime(event.at)}`} <ActorName entry={event} />
             </p>
             {!hidesPayload && <ValueList value={withNames(payload)} />}
-            <h3 className="mt-1 font-medium text-xs">{t("audit.why")}</h3>
-            <ol className="grid gap-1 border-l pl-3 text-muted text-xs">
-              {causes.length === 0 && <li>{t("audit.noCause")}</li>}
-              {causes.map((cause) => (
-                <li key={cause.position} className="wrap-anywhere">
-                  <span className="font-mono">#{cause.position}</span> {cause.sentence} <ActorName entry={cause} />
-                </li>
-              ))}
-            </ol>
+            <CauseList causes={causes} />
             {!event.type.startsWith("sharing.") && (
               <>
                 <h3 className="mt-1 font-medium text-xs">{t("audit.changes")}</h3>

@@ -1220,6 +1220,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/event-types": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the types of events that a trigger or a webhook can listen to */
+        get: operations["list_event_types"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/events": {
         parameters: {
             query?: never;
@@ -1580,6 +1597,28 @@ export interface paths {
         get: operations["get_history"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hooks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a request to a trigger
+         * @description The body is the payload, as JSON of up to 2 MB. In place of a login it needs the trigger's secret: in
+         *     `X-Hub-Signature-256`, `X-Gitlab-Token`, the headers of Standard Webhooks, or `Authorization: Bearer`. A repeat is
+         *     answered with 200, a paused trigger with 409, and one past its rate limit with 429.
+         */
+        post: operations["deliver_to_trigger"];
         delete?: never;
         options?: never;
         head?: never;
@@ -5146,6 +5185,117 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/trigger-deliveries/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a delivery with its payload */
+        get: operations["get_trigger_delivery"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trigger-deliveries/{id}/resend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a delivery again
+         * @description It meets the trigger as that is now. The filters hold, but a pause, the rate limit and the depth of its chain do not.
+         */
+        post: operations["send_trigger_delivery_again"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the triggers, newest first */
+        get: operations["list_triggers"];
+        put?: never;
+        /** Create a trigger */
+        post: operations["create_trigger"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a trigger */
+        get: operations["get_trigger"];
+        put?: never;
+        post?: never;
+        /** Delete a trigger */
+        delete: operations["delete_trigger"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a trigger
+         * @description From then on its work is yours.
+         */
+        patch: operations["change_trigger"];
+        trace?: never;
+    };
+    "/api/triggers/{id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a trigger's deliveries, the latest first */
+        get: operations["list_trigger_deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{id}/secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace a trigger's secret */
+        post: operations["replace_trigger_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/undos/{id}/merge": {
         parameters: {
             query?: never;
@@ -5376,6 +5526,133 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/webhook-deliveries/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try a waiting delivery again now */
+        post: operations["retry_webhook_delivery"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhook-deliveries/{id}/skip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give up a waiting delivery, and go on with the next event */
+        post: operations["skip_webhook_delivery"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the webhooks, newest first */
+        get: operations["list_webhooks"];
+        put?: never;
+        /** Subscribe an address to events */
+        post: operations["create_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a webhook */
+        delete: operations["delete_webhook"];
+        options?: never;
+        head?: never;
+        /** Change a webhook */
+        patch: operations["change_webhook"];
+        trace?: never;
+    };
+    "/api/webhooks/{id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a webhook's deliveries, newest first
+         * @description Only the person who made it sees any.
+         */
+        get: operations["list_webhook_deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks/{id}/secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace a webhook's secret */
+        post: operations["replace_webhook_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a webhook a test
+         * @description It is tried once. The delivery's `status` says whether it arrived.
+         */
+        post: operations["test_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workspace": {
         parameters: {
             query?: never;
@@ -5600,7 +5877,7 @@ export interface components {
         };
         /**
          * @description Who caused an event: `user` for the first owner, `user:ID` for another person, `token:USER:ID` for an API token,
-         *     `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without Studio.
+         *     `agent`, `system`, `schedule`, `trigger`, or `via:cli` for someone who used Hermes without Studio.
          */
         Actor: string;
         Agent: {
@@ -6091,7 +6368,7 @@ export interface components {
          */
         CallKey: string;
         /** @enum {string} */
-        CallPurpose: "step" | "compaction" | "tool";
+        CallPurpose: "step" | "compaction" | "tool" | "review";
         CandidateFields: {
             /** @description By default, the card's assignee. */
             agentId?: string | null;
@@ -6776,6 +7053,11 @@ export interface components {
             date: string;
             start: components["schemas"]["Millis"];
         };
+        /**
+         * @description Why a delivery has started nothing.
+         * @enum {string}
+         */
+        DeclineCause: "filtered" | "paused" | "rate_limited" | "too_deep" | "failed";
         DeletedSession: {
             ok: boolean;
             sessionKey: components["schemas"]["SessionKey"];
@@ -6793,6 +7075,12 @@ export interface components {
             nextAttemptAt?: null | components["schemas"]["Millis"];
             status: components["schemas"]["DeliveryStatus"];
         };
+        DeliveryReceipt: {
+            delivery: components["schemas"]["TriggerDelivery"];
+            /** @description Its delivery id had been seen before, so this request has started nothing. */
+            duplicate: boolean;
+            ok: boolean;
+        };
         /** @enum {string} */
         DeliveryStatus: "pending" | "delivered" | "failed";
         DenyBody: {
@@ -6807,7 +7095,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        DependentKind: "job" | "crew" | "mission" | "template" | "card" | "suite" | "budget";
+        DependentKind: "job" | "crew" | "mission" | "template" | "card" | "suite" | "trigger" | "budget";
         DependentList: {
             ok: boolean;
             uses: components["schemas"]["Dependent"][];
@@ -6979,6 +7267,10 @@ export interface components {
          * @enum {string}
          */
         EventNaming: "code" | "manual";
+        EventTypeList: {
+            ok: boolean;
+            types: string[];
+        };
         /** @description An ISO time with its zone, or milliseconds. */
         Expiry: number | string;
         /**
@@ -7079,6 +7371,14 @@ export interface components {
             /** @description For a text, the version to send back with a write. */
             version: string;
         };
+        FilterFields: {
+            path: string;
+            test?: null | components["schemas"]["FilterTest"];
+            /** @description A string, a number or a boolean. */
+            value?: string | null;
+        };
+        /** @enum {string} */
+        FilterTest: "equals" | "differs" | "contains" | "matches" | "exists";
         FolderList: {
             folders: components["schemas"]["ListedFolder"][];
             ok: boolean;
@@ -8291,6 +8591,10 @@ export interface components {
             rows?: number | null;
             sessionKey?: null | components["schemas"]["SessionKey"];
         };
+        NewTriggerSecret: {
+            /** @description Without it, Studio makes one. */
+            secret?: string | null;
+        };
         NewUser: {
             name: string;
             /** @description Without one, the reply has an invitation. With one, an idempotency key is ignored. */
@@ -8406,11 +8710,25 @@ export interface components {
             ok: boolean;
             terminal: components["schemas"]["Terminal"];
         };
+        OneTrigger: {
+            ok: boolean;
+            trigger: components["schemas"]["Trigger"];
+        };
+        OneTriggerDelivery: {
+            delivery: components["schemas"]["TriggerDelivery"];
+            ok: boolean;
+            /** @description Absent if it has been erased, or is an event that you may not see. */
+            payload?: unknown;
+        };
         OneUser: {
             /** @description With it, they choose a password and are signed in. It works once, for seven days. */
             invitationUrl?: string | null;
             ok: boolean;
             user: components["schemas"]["User"];
+        };
+        OneWebhook: {
+            ok: boolean;
+            webhook: components["schemas"]["Webhook"];
         };
         OneWorkflow: {
             ok: boolean;
@@ -8594,6 +8912,13 @@ export interface components {
             patterns: components["schemas"]["Pattern"][];
             /** @description `used` and `limit` are in characters. */
             used: number;
+        };
+        PayloadFilter: {
+            /** @description A field of the payload, such as `issue.labels.name`, or `$event`. */
+            path: string;
+            test: components["schemas"]["FilterTest"];
+            /** @description A number or a boolean is compared as it is written in JSON. */
+            value: string;
         };
         PeopleSpending: {
             ok: boolean;
@@ -9250,6 +9575,8 @@ export interface components {
             error?: string | null;
             /** @description The turn goes through the gate. It can be steered, its `usage` grows with each model call, and those calls are recorded. */
             gated: boolean;
+            /** @description After its reply, Hermes has begun to review its memory and skills. The turn's usage includes that. */
+            hasReview: boolean;
             heldBy?: null | components["schemas"]["BudgetHold"];
             id: components["schemas"]["RunId"];
             /** @description It belongs to a job run with the same id, whose result is delivered to the job's channels. */
@@ -9996,6 +10323,25 @@ export interface components {
             /** @description False takes them out of the next commit. */
             staged?: boolean | null;
         };
+        StartedWork: {
+            /** @enum {string} */
+            kind: "turn";
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+        } | {
+            dispatchId?: null | components["schemas"]["DispatchId"];
+            /** @enum {string} */
+            kind: "card";
+            taskId: components["schemas"]["TaskId"];
+        } | {
+            dispatchId: components["schemas"]["DispatchId"];
+            /** @enum {string} */
+            kind: "crew";
+        } | {
+            dispatchId: components["schemas"]["DispatchId"];
+            /** @enum {string} */
+            kind: "mission";
+        };
         StateAnalytics: {
             dailyVolume: components["schemas"]["DailyVolume"][];
             /** @description By 1.20's name for a type, where it has one. */
@@ -10496,6 +10842,122 @@ export interface components {
             /** @description `*` by default. */
             tool?: string | null;
         };
+        Trigger: components["schemas"]["TriggerSpec"] & {
+            id: components["schemas"]["TriggerId"];
+            /** @description Only this machine can reach `url`. */
+            isLocalOnly: boolean;
+            lastDelivery?: null | components["schemas"]["TriggerDelivery"];
+            /** @description What keeps it from working. A command's reply and a read of the past leave it out. */
+            obstacle?: string | null;
+            /** @description Where requests are sent, if they are its source. */
+            url: string;
+            /** @description Whoever last saved it. Its work is theirs. */
+            userId: components["schemas"]["UserId"];
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
+        };
+        /** @enum {string} */
+        TriggerAction: "turn" | "card" | "crew" | "mission";
+        TriggerDelivery: {
+            /** @description When it last came. */
+            at: components["schemas"]["Millis"];
+            cause?: null | components["schemas"]["DeclineCause"];
+            /**
+             * Format: int32
+             * @description 1, or one more than that of the delivery whose work led to it.
+             */
+            depth: number;
+            id: components["schemas"]["TriggerDeliveryId"];
+            /** @description The name of its event, or its file's path. */
+            label: string | null;
+            /** @description The event with which it last came. `/api/log/{position}/causes` leads back from there. */
+            position: components["schemas"]["Position"];
+            reason?: string | null;
+            /** @description The delivery id that its sender gave. */
+            senderId: string | null;
+            /** @description All that it has started, oldest first. There is more than one if it was sent again. */
+            started: components["schemas"]["StartedWork"][];
+            /** @description What became of it when it last came. */
+            status: components["schemas"]["TriggerDeliveryStatus"];
+            triggerId: components["schemas"]["TriggerId"];
+        };
+        TriggerDeliveryId: string;
+        TriggerDeliveryList: {
+            deliveries: components["schemas"]["TriggerDelivery"][];
+            nextBefore: null | components["schemas"]["Position"];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        TriggerDeliveryStatus: "pending" | "started" | "declined";
+        /** @description A field that is left out stays as it is, or has its default. Null clears an id, a backend or a model. */
+        TriggerFields: {
+            agentId?: string | null;
+            backendOverride?: string | null;
+            crewId?: string | null;
+            enabled?: boolean | null;
+            /** @description Types of events, or groups such as `run.*`. */
+            eventTypes?: string[] | null;
+            filters?: components["schemas"]["FilterFields"][] | null;
+            folder?: string | null;
+            mode?: null | components["schemas"]["Mode"];
+            model?: string | null;
+            name?: string | null;
+            /**
+             * Format: int32
+             * @description 30 by default, and 300 at most.
+             */
+            perMinute?: number | null;
+            projectId?: string | null;
+            /** @description `{{issue.title}}` is filled from the payload. Without any such field, the whole payload follows the prompt. */
+            prompt?: string | null;
+            /** @description For a new trigger whose sender makes its own secret. */
+            secret?: string | null;
+            source?: null | components["schemas"]["TriggerSource"];
+            starts?: null | components["schemas"]["TriggerAction"];
+            strategy?: null | components["schemas"]["Strategy"];
+            /** @description The `version` that was last read. If it has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        TriggerId: string;
+        TriggerList: {
+            ok: boolean;
+            triggers: components["schemas"]["Trigger"][];
+        };
+        /** @enum {string} */
+        TriggerSource: "request" | "event" | "file";
+        TriggerSpec: {
+            agentId: null | components["schemas"]["AgentId"];
+            /** @description For a turn or a mission. */
+            backendOverride: string | null;
+            crewId: null | components["schemas"]["CrewId"];
+            enabled: boolean;
+            /** @description For the source `event`. */
+            eventTypes: string[];
+            /** @description A payload must pass all of them. */
+            filters: components["schemas"]["PayloadFilter"][];
+            /** @description For the source `file`. It is relative to the project, and empty for the project's own folder. */
+            folder: string;
+            mode: components["schemas"]["Mode"];
+            /** @description For a turn or a mission. */
+            model: string | null;
+            name: string;
+            /**
+             * Format: int32
+             * @description How much work it may start in any one minute.
+             */
+            perMinute: number;
+            projectId: null | components["schemas"]["ProjectId"];
+            prompt: string;
+            source: components["schemas"]["TriggerSource"];
+            starts: components["schemas"]["TriggerAction"];
+            /** @description For a crew. */
+            strategy: components["schemas"]["Strategy"];
+        };
+        TriggerWithSecret: {
+            ok: boolean;
+            secret: string;
+            trigger: components["schemas"]["Trigger"];
+        };
         Turn: {
             approvals: components["schemas"]["Approval"][];
             attachments: components["schemas"]["Attachment"][];
@@ -10695,6 +11157,72 @@ export interface components {
         };
         /** @enum {string} */
         WaitReason: "approval" | "question" | "gateway" | "review" | "budget" | "queue" | "resumption";
+        Webhook: components["schemas"]["WebhookSpec"] & {
+            id: components["schemas"]["WebhookId"];
+            lastDelivery?: null | components["schemas"]["WebhookDelivery"];
+            /** @description Why Studio has paused it, if Studio has. */
+            suspension?: string | null;
+            /** @description Whoever made it. It is sent what they may see, and only they can change it. */
+            userId: components["schemas"]["UserId"];
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
+        };
+        WebhookDelivery: {
+            /** @description This and the fields after it are those of the last attempt. */
+            attemptedAt: components["schemas"]["Millis"];
+            /** Format: int32 */
+            attempts: number;
+            error: string | null;
+            eventPosition: null | components["schemas"]["Position"];
+            eventType: string;
+            /** Format: int32 */
+            httpStatus: number | null;
+            /** @description The receiver gets it as `webhook-id`. */
+            id: components["schemas"]["WebhookDeliveryId"];
+            retryAt: null | components["schemas"]["Millis"];
+            status: components["schemas"]["WebhookDeliveryStatus"];
+        };
+        WebhookDeliveryId: string;
+        WebhookDeliveryList: {
+            deliveries: components["schemas"]["WebhookDelivery"][];
+            nextBefore: null | components["schemas"]["Position"];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        WebhookDeliveryStatus: "retrying" | "delivered" | "failed" | "skipped";
+        /** @description A field that is left out stays as it is. */
+        WebhookFields: {
+            enabled?: boolean | null;
+            /** @description Types of events, or groups such as `run.*`. */
+            eventTypes?: string[] | null;
+            /** @description The address's host by default. */
+            name?: string | null;
+            url?: string | null;
+            /** @description The `version` that was last read. If it has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        WebhookId: string;
+        WebhookList: {
+            ok: boolean;
+            webhooks: components["schemas"]["Webhook"][];
+        };
+        WebhookSpec: {
+            /** @description While it is not, its events wait. */
+            enabled: boolean;
+            eventTypes: string[];
+            /** @description The host of its address. */
+            host: string;
+            name: string;
+        };
+        WebhookTrial: {
+            delivery: components["schemas"]["WebhookDelivery"];
+            ok: boolean;
+        };
+        WebhookWithSecret: {
+            ok: boolean;
+            secret: string;
+            webhook: components["schemas"]["Webhook"];
+        };
         WhatWasSent: {
             history: components["schemas"]["HistoryMessage"][];
             /** @description The type of each image. */
@@ -13879,6 +14407,34 @@ export interface operations {
             };
         };
     };
+    list_event_types: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventTypeList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     follow_everything: {
         parameters: {
             query?: {
@@ -14873,6 +15429,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["History"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    deliver_to_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeliveryReceipt"];
                 };
             };
             /** @description What went wrong */
@@ -23022,6 +23608,327 @@ export interface operations {
             };
         };
     };
+    get_trigger_delivery: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTriggerDelivery"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    send_trigger_delivery_again: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTriggerDelivery"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_triggers: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriggerList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_trigger: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TriggerFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriggerWithSecret"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_trigger: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTrigger"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_trigger: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_trigger: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TriggerFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTrigger"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_trigger_deliveries: {
+        parameters: {
+            query?: {
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 50 by default, and 1000 at most. */
+                limit?: number;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriggerDeliveryList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    replace_trigger_secret: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTriggerSecret"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriggerWithSecret"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     propose_merge: {
         parameters: {
             query?: {
@@ -23605,6 +24512,317 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Transcript"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    retry_webhook_delivery: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    skip_webhook_delivery: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_webhooks: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookWithSecret"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneWebhook"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_webhook_deliveries: {
+        parameters: {
+            query?: {
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 50 by default, and 1000 at most. */
+                limit?: number;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookDeliveryList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    replace_webhook_secret: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookWithSecret"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    test_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookTrial"];
                 };
             };
             /** @description What went wrong */

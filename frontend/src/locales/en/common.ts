@@ -98,6 +98,7 @@ export const common = {
       card: "Card",
       budget: "Budget",
       suite: "Suite",
+      trigger: "Trigger",
     },
   },
   usage: {

@@ -46,6 +46,7 @@ import { sql } from "./sql";
 import { suites } from "./suites";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
+import { triggers } from "./triggers";
 import { viewers } from "./viewers";
 import { voice } from "./voice";
 import { work } from "./work";
@@ -99,6 +100,7 @@ export const en = {
   ...suites,
   ...tasks,
   ...terminal,
+  ...triggers,
   ...viewers,
   ...voice,
   ...work,

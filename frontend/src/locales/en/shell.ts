@@ -61,6 +61,8 @@ export const shell = {
     profiles: "Profiles",
     logs: "Logs",
     jobs: "Jobs",
+    triggers: "Triggers",
+    webhooks: "Webhooks",
   },
   shell: {
     sidebar: "Sidebar",

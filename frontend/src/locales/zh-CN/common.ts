@@ -98,6 +98,7 @@ export const common = {
       card: "卡片",
       budget: "预算",
       suite: "测试集",
+      trigger: "触发器",
     },
   },
   usage: {

@@ -48,6 +48,7 @@ import { suites } from "./suites";
 import { tasks } from "./tasks";
 import { builtInSteps, builtInTemplates } from "./templates";
 import { terminal } from "./terminal";
+import { triggers } from "./triggers";
 import { viewers } from "./viewers";
 import { voice } from "./voice";
 import { work } from "./work";
@@ -103,6 +104,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...suites,
   ...tasks,
   ...terminal,
+  ...triggers,
   ...viewers,
   ...voice,
   ...work,

@@ -61,6 +61,8 @@ export const shell = {
     profiles: "配置档",
     logs: "日志",
     jobs: "定时任务",
+    triggers: "触发器",
+    webhooks: "Webhook",
   },
   shell: {
     sidebar: "侧边栏",

@@ -23,6 +23,7 @@ pub fn who(actor: &Actor, name: Option<&str>, reader: &UserId, language: Languag
         ("agent", _) => "Hermes".to_owned(),
         ("system", _) => "Studio".to_owned(),
         ("schedule", _) => localized!(language, "The schedule", "调度器"),
+        ("trigger", _) => localized!(language, "A trigger", "触发器"),
         ("via:sso", _) => localized!(language, "Single sign-on", "单点登录"),
         ("via:disk", _) => localized!(language, "A program outside Studio", "Studio 之外的程序"),
         (other, _) if let Some(source) = other.strip_prefix("via:") => {

@@ -14,6 +14,7 @@ mod sentence;
 mod session;
 mod subjects;
 mod teams;
+mod triggers;
 mod turn;
 
 use std::sync::Arc;

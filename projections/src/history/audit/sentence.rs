@@ -19,7 +19,7 @@ use studio_domain::teams::agent::{AgentEvent, Persona};
 use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
 use studio_domain::{Event, Price};
 
-use super::{access, chat, gate, hermes, jobs, projects, replay, session, teams, turn};
+use super::{access, chat, gate, hermes, jobs, projects, replay, session, teams, triggers, turn};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -75,6 +75,10 @@ pub fn sentence(event: &Event, who: String, about: &str, language: Language) -> 
         Event::Budget(event) => teams::budget(event, language),
         Event::Job(event) => jobs::job(event, &subject, language),
         Event::Channel(event) => jobs::channel(event, &subject, language),
+        Event::Trigger(event) => triggers::trigger(event, &subject, language),
+        Event::TriggerDelivery(event) => triggers::trigger_delivery(event, &subject, language),
+        Event::Webhook(event) => triggers::webhook(event, &subject, language),
+        Event::WebhookDelivery(event) => triggers::webhook_delivery(event, &subject, language),
         Event::BotChat(event) => bot_chat(event, language),
         Event::Crew(event) => teams::crew(event, &subject, language),
         Event::Dispatch(event) => teams::dispatch(event, &subject, language),

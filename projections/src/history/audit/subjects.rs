@@ -23,6 +23,10 @@ use studio_domain::teams::dispatch::{Dispatch, DispatchEvent};
 use studio_domain::teams::task::Task;
 use studio_domain::teams::template::Template;
 use studio_domain::teams::workflow::Workflow;
+use studio_domain::triggers::trigger::Trigger;
+use studio_domain::triggers::trigger_delivery::TriggerDelivery;
+use studio_domain::triggers::webhook::Webhook;
+use studio_domain::triggers::webhook_delivery::WebhookDelivery;
 use studio_domain::workspace::trash::TrashEntry;
 use studio_domain::{Aggregate, Event, WorktreeId};
 use studio_store::Entry;
@@ -44,6 +48,10 @@ use crate::teams::crews::CrewRow;
 use crate::teams::dispatches::DispatchRow;
 use crate::teams::tasks::TaskRow;
 use crate::teams::templates::TemplateRow;
+use crate::triggers::trigger_deliveries::TriggerDeliveryRow;
+use crate::triggers::trigger_list::TriggerRow;
+use crate::triggers::webhook_deliveries::WebhookDeliveryRow;
+use crate::triggers::webhook_list::WebhookRow;
 use crate::workspace::trash::TrashRow;
 use crate::{Reader, Result};
 
@@ -67,6 +75,10 @@ pub(super) struct Subjects {
     suite_runs: HashMap<String, SuiteRunRow>,
     cases: HashMap<String, CaseRow>,
     proposals: HashMap<String, ProposalRow>,
+    triggers: HashMap<String, TriggerRow>,
+    trigger_deliveries: HashMap<String, TriggerDeliveryRow>,
+    webhooks: HashMap<String, WebhookRow>,
+    webhook_deliveries: HashMap<String, WebhookDeliveryRow>,
 }
 
 impl Subjects {
@@ -91,7 +103,20 @@ impl Subjects {
         let suite_ids =
             [stream_ids(Suite::TYPE), suite_runs.values().map(|run| run.spec.suite.to_string()).collect()].concat();
 
+        let trigger_deliveries =
+            reader.by_id(stream_ids(TriggerDelivery::TYPE), |row: &TriggerDeliveryRow| row.id.to_string()).await?;
+        let mut trigger_ids = stream_ids(Trigger::TYPE);
+        trigger_ids.extend(trigger_deliveries.values().map(|row| row.trigger.to_string()));
+        let webhook_deliveries =
+            reader.by_id(stream_ids(WebhookDelivery::TYPE), |row: &WebhookDeliveryRow| row.id.to_string()).await?;
+        let mut webhook_ids = stream_ids(Webhook::TYPE);
+        webhook_ids.extend(webhook_deliveries.values().map(|row| row.message.webhook.to_string()));
+
         let mut subjects = Self {
+            triggers: reader.by_id(trigger_ids, |row: &TriggerRow| row.id.to_string()).await?,
+            trigger_deliveries,
+            webhooks: reader.by_id(webhook_ids, |row: &WebhookRow| row.id.to_string()).await?,
+            webhook_deliveries,
             tasks: reader.by_id(stream_ids(Task::TYPE), |row: &TaskRow| row.id.to_string()).await?,
             grants: reader.by_id(stream_ids(Grant::TYPE), |row: &GrantRow| row.id.to_string()).await?,
             rules: reader.by_id(stream_ids(Rule::TYPE), |row: &RuleRow| row.id.to_string()).await?,
@@ -141,6 +166,20 @@ impl Subjects {
             .or_else(|| {
                 let suite = self.suite_runs.get(stream).map_or(stream.as_str(), |run| run.spec.suite.as_str());
                 Some(self.suites.get(suite)?.spec.name.clone())
+            })
+            .or_else(|| {
+                let trigger = self.trigger_deliveries.get(stream).map_or(stream.as_str(), |row| row.trigger.as_str());
+                Some(self.triggers.get(trigger)?.spec.name.clone())
+            })
+            .or_else(|| {
+                let delivery = self.webhook_deliveries.get(stream);
+                Some(
+                    self.webhooks
+                        .get(delivery.map_or(stream.as_str(), |row| row.message.webhook.as_str()))?
+                        .spec
+                        .name
+                        .clone(),
+                )
             })
             .or_else(|| Some(self.cases.get(stream)?.spec.name.clone()))
             .or_else(|| Some(self.proposals.get(stream)?.change.summary.clone()))

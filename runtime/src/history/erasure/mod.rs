@@ -20,7 +20,8 @@ use studio_store::{Change, CommandOrigin, Filter};
 
 pub(crate) use self::outbox::{clean_files_after_removals, remove_outdated_copies};
 use self::plan::{
-    Part, erase_model_input, parts_of_runs, parts_of_session, plan_erasure, plan_redaction, review_cards,
+    Part, deliveries_that_started, erase_model_input, parts_of_runs, parts_of_session, plan_erasure, plan_redaction,
+    review_cards,
 };
 use super::fingerprints;
 use crate::access::people;
@@ -168,6 +169,7 @@ pub async fn erase_dispatch(ctx: &Context, origin: &CommandOrigin, id: &Dispatch
             parts.extend(parts_of_session(ctx, &replay).await?);
             erased.push(replay);
         }
+        parts.extend(deliveries_that_started(ctx, "dispatchId", id.as_str()).await?);
         if is_for_crew {
             parts.extend(review_cards(ctx, id).await?);
         }

@@ -10,6 +10,7 @@ use studio_domain::replay::case::CaseEventType;
 use studio_domain::replay::case_run::CaseRunEventType;
 use studio_domain::replay::rating::RatingEventType;
 use studio_domain::teams::task::TaskEventType;
+use studio_domain::triggers::trigger_delivery::TriggerDeliveryEventType;
 use studio_domain::{CommandError, DispatchId, EventType, Position, RunId, SessionKey, problem};
 use studio_host::fs::text;
 use studio_projections::Page;
@@ -45,6 +46,22 @@ pub(super) async fn parts_of_session(ctx: &Context, key: &SessionKey) -> Result<
     let runs = ctx.read().await?.runs(key, Page::ALL).await?;
     let mut parts = copies_in_forks(ctx, key, runs).await?;
     parts.push(Part::All(Filter { subject: Some(key.clone()), ..Filter::default() }));
+    parts.extend(deliveries_that_started(ctx, "sessionKey", key.as_str()).await?);
+    Ok(parts)
+}
+
+/// The deliveries of triggers whose work has this id in this field. Its prompt was filled from their payloads.
+pub(super) async fn deliveries_that_started(ctx: &Context, field: &str, id: &str) -> Result<Vec<Part>> {
+    let event_types = vec![TriggerDeliveryEventType::Started.into()];
+    let mut parts = Vec::new();
+    for started in
+        ctx.store().read(&Filter { event_types, contains: Some(id.into()), ..Filter::default() }, usize::MAX).await?
+    {
+        if started.json()?["work"][field] == id {
+            let (stream_type, stream_id) = (Some(started.stream_type.clone()), Some(started.stream_id.clone()));
+            parts.push(Part::All(Filter { stream_type, stream_id, ..Filter::default() }));
+        }
+    }
     Ok(parts)
 }
 

@@ -1,0 +1,6 @@
+//! Triggers and webhooks.
+
+mod events;
+mod files;
+mod requests;
+mod webhooks;
