@@ -3,6 +3,7 @@
 pub mod code_block;
 pub mod context_window;
 pub mod output;
+pub mod room;
 pub mod run;
 pub mod session;
 pub mod snippet;

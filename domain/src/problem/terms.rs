@@ -116,6 +116,7 @@ const TERMS: &[(&str, &str, &str)] = &[
     ("sessionKey", "chat", "对话"),
     ("skillId", "skill", "技能"),
     ("scopeId", "what it is for", "预算对象"),
+    ("roomAgentIds", "agents", "智能体"),
     ("agentId", "agent", "智能体"),
     ("crewId", "crew", "团队"),
     ("projectId", "project", "项目"),

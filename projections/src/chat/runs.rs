@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::time::Duration;
+use studio_domain::chat::room::RoomTurn;
 use studio_domain::chat::run::{
     ClaimNumber, Failure, FailureCause, ParkCause, PromptRecipe, Run, RunCost, RunEvent, RunOutcome,
 };
@@ -86,6 +87,11 @@ pub struct RunRow {
     /// How many parts the agent's last request had.
     pub request_parts: Option<usize>,
     pub agent: Option<AgentId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<RoomTurn>,
+    /// In a room, the agents that did not get to answer after it, because the limit of turns was reached.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unanswered: Vec<AgentId>,
     pub redoes: Option<RunId>,
     /// Set once the prompt has been sent.
     #[serde(rename = "packing")]
@@ -218,7 +224,7 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 12;
+    const VERSION: i64 = 13;
     const STREAMS: &[&str] = &[Run::TYPE, Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -293,6 +299,8 @@ impl Projection for RunRow {
                 has_review: false,
                 request_parts: None,
                 agent: prompt.agent.clone(),
+                room: prompt.room.clone(),
+                unanswered: Vec::new(),
                 redoes: prompt.redoes.clone(),
                 recipe: None,
                 stop_requested: false,
@@ -329,6 +337,7 @@ impl Projection for RunRow {
             RunEvent::Released {} => row.hold = None,
             RunEvent::Prepared { recipe, .. } => row.recipe = Some(recipe.clone()),
             RunEvent::Gated { .. } => row.is_gated = true,
+            RunEvent::ChainStopped { unanswered } => row.unanswered.clone_from(unanswered),
             RunEvent::StopRequested {} => row.stop_requested = true,
             RunEvent::SteerSent { .. } => row.has_gate_rows = true,
             RunEvent::ApprovalRequested { answered: false, expires_at, .. } => {

@@ -45,6 +45,7 @@ pub struct SessionRow {
     /// `None` for the default.
     pub backend: Option<String>,
     pub agent: Option<AgentId>,
+    pub room: Vec<AgentId>,
     /// `None` for the default.
     pub mode: Option<Mode>,
     /// The mode that its crew, card, mission, job or bot asked for in its last turn.
@@ -134,7 +135,7 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 12;
+    const VERSION: i64 = 13;
     const STREAMS: &[&str] =
         &[Session::TYPE, Run::TYPE, Output::TYPE, Record::TYPE, ReadMark::TYPE, Redaction::TYPE, Sharing::TYPE];
     const SOURCE: RowSource = RowSource::Session;
@@ -199,6 +200,7 @@ impl Projection for SessionRow {
                 answered_by: None,
                 backend: backend.clone(),
                 agent: None,
+                room: Vec::new(),
                 mode: None,
                 turn_mode: None,
                 patterns: Vec::new(),
@@ -291,6 +293,7 @@ impl SessionRow {
             SessionEvent::ModelChanged { model } => self.model.clone_from(model),
             SessionEvent::BackendChanged { backend } => self.backend.clone_from(backend),
             SessionEvent::AgentChanged { agent } => self.agent.clone_from(agent),
+            SessionEvent::RoomChanged { agents } => self.room.clone_from(agents),
             SessionEvent::ModeChanged { mode } => self.mode = *mode,
             SessionEvent::PatternsChanged { patterns } => self.patterns.clone_from(patterns),
             SessionEvent::AcpSettingsChanged { acp_settings } => self.acp_settings.clone_from(acp_settings),

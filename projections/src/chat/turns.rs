@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use studio_domain::chat::output;
-use studio_domain::{Millis, Position, RunId, SessionKey};
+use studio_domain::{AgentId, Millis, Position, RunId, SessionKey};
 use studio_store::sql::Sql;
 
 use super::messages::MessageRow;
@@ -33,11 +33,26 @@ pub struct Turn {
     pub inherited: bool,
     /// The name of the person whose turn it is. `None` for someone who is alone.
     pub author: Option<String>,
+    pub room: Option<RoomNames>,
+}
+
+/// For a turn in a room, the names of the agents that its run has by id.
+#[derive(Debug, Clone)]
+pub struct RoomNames {
+    pub speaker: String,
+    pub emoji: String,
+    pub mentioned_by: Option<String>,
+    pub unanswered: Vec<String>,
 }
 
 impl Turn {
     pub fn prompt(&self) -> Option<&MessageRow> {
         self.messages.first()
+    }
+
+    /// In a room, it has no message of a person: the word was passed on to its agent.
+    pub fn is_handed_over(&self) -> bool {
+        self.run.room.as_ref().is_some_and(|room| room.number > 1)
     }
 
     pub fn replies(&self) -> &[MessageRow] {
@@ -127,7 +142,28 @@ impl Reader<'_> {
             turn.author = names.get(&turn.run.user).cloned();
             turn.approvals.iter_mut().for_each(|approval| approval.name_decider(&names));
         }
-        Ok(turns)
+        self.name_agents_in_rooms(&mut turns).await.map(|()| turns)
+    }
+
+    /// An agent that has been deleted keeps its name here.
+    async fn name_agents_in_rooms(&self, turns: &mut [Turn]) -> Result<()> {
+        let mut personas = HashMap::new();
+        for id in turns.iter().filter_map(|turn| turn.run.room.as_ref()).flat_map(|room| &room.agents) {
+            if !personas.contains_key(id) {
+                personas.insert(id.clone(), self.agent(id).await?.map(|row| row.persona).unwrap_or_default());
+            }
+        }
+        let name = |id: &AgentId| personas.get(id).map(|persona| persona.name.clone());
+        for turn in turns {
+            let speaker = turn.run.agent.as_ref().and_then(|id| personas.get(id));
+            turn.room = turn.run.room.as_ref().zip(speaker).map(|(room, speaker)| RoomNames {
+                speaker: speaker.name.clone(),
+                emoji: speaker.emoji.clone(),
+                mentioned_by: room.mentioned_by.as_ref().and_then(name),
+                unanswered: turn.run.unanswered.iter().filter_map(name).collect(),
+            });
+        }
+        Ok(())
     }
 
     /// The runs must have been read before this call, so that a run that has ended has all its messages.
@@ -157,6 +193,7 @@ impl Reader<'_> {
                 run,
                 inherited: false,
                 author: None,
+                room: None,
             }
         };
         Ok(runs.into_iter().map(turn).collect())

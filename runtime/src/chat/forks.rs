@@ -13,7 +13,7 @@ use studio_store::{Change, CommandOrigin, Commit, new_id};
 
 use super::model_input::assemble;
 use super::sessions::{self, NewSession, Target, TargetRequest};
-use super::versions;
+use super::{rooms, versions};
 use crate::teams::agents;
 use crate::{Context, Result};
 
@@ -97,6 +97,7 @@ pub(crate) async fn add_fork(
             ),
         )
         .await?;
+    change.decide(&mut session, SessionCommand::ChooseRoom(parent_at_fork.room)).await?;
     for id in parent_at_fork.patterns {
         change.decide(&mut session, SessionCommand::ApplyPattern { id, applied: true }).await?;
     }
@@ -115,7 +116,21 @@ pub(crate) async fn add_fork(
         // The copy must not bring back what is being removed from the original.
         change.expect_at_most(0, RedactionEventType::Redacted, reader.position);
         let prompt = assemble::prompt_of(ctx, &original_run).await?;
+        let (target, room) = match (text, &prompt.room) {
+            (None, Some(room)) => (Target { agent: prompt.agent.clone(), ..target }, Some(room.clone())),
+            _ => {
+                rooms::address(
+                    ctx,
+                    (&key, &session),
+                    text.as_ref().unwrap_or(&prompt.text),
+                    prompt.agent.clone(),
+                    target,
+                )
+                .await?
+            }
+        };
         let prompt = Prompt {
+            room,
             text: text.clone().unwrap_or(prompt.text),
             skills: skills.clone().unwrap_or(prompt.skills),
             redoes: Some(original_run.id),

@@ -4,6 +4,7 @@ pub mod agent_files;
 pub mod bulk;
 pub mod forks;
 pub mod model_input;
+pub(crate) mod rooms;
 pub(crate) mod runner;
 pub mod search;
 pub mod sessions;

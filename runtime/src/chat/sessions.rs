@@ -13,7 +13,7 @@ use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, Commit, Loaded, new_id};
 
 use super::bulk::{self, BulkAction};
-use super::versions;
+use super::{rooms, versions};
 use crate::backends::acp_session;
 use crate::backends::connection::monitor;
 use crate::projects::placement;
@@ -29,6 +29,8 @@ pub struct TargetRequest {
     pub agent: Option<String>,
     /// The session keeps this and the fields after it.
     pub mode: Option<String>,
+    /// The agents of a room, or none for an ordinary chat.
+    pub room: Option<Vec<AgentId>>,
     /// A project's id.
     pub project: Option<String>,
     /// Whether it works in a worktree of its own.
@@ -190,6 +192,7 @@ pub async fn create(
             change.decide(&mut session, command).await?;
         }
         acp_session::apply_settings(ctx, &mut change, &mut session, requested).await?;
+        rooms::apply(ctx, &mut change, &mut session, requested).await?;
         placement::apply(ctx, &mut change, &own_key, &mut session, requested).await?;
         Ok::<_, Error>(change)
     };
@@ -228,6 +231,7 @@ pub async fn change(
             change.decide(&mut session, command).await?;
         }
         acp_session::apply_settings(ctx, &mut change, &mut session, &changes.target).await?;
+        rooms::apply(ctx, &mut change, &mut session, &changes.target).await?;
         placement::apply(ctx, &mut change, key, &mut session, &changes.target).await?;
         Ok(change)
     };

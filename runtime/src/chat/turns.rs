@@ -1,5 +1,6 @@
 //! Commands on runs. A request is only recorded here; the scheduler finds it in the log.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use studio_domain::chat::run::{Attachment, Prompt, Run, RunCommand, RunEventType};
@@ -13,7 +14,7 @@ use studio_store::{Change, CommandOrigin, Commit, Entry, new_id};
 
 use super::model_input::{attachments, summary};
 use super::sessions::{self, Target, TargetRequest};
-use super::versions;
+use super::{rooms, versions};
 use crate::backends::acp_session;
 use crate::backends::connection::monitor;
 use crate::projects::placement;
@@ -92,6 +93,9 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
     }
     acp_session::apply_settings(ctx, &mut change, &mut session, &message.target).await?;
     placement::apply(ctx, &mut change, &key, &mut session, &message.target).await?;
+    rooms::apply(ctx, &mut change, &mut session, &message.target).await?;
+    let chosen = target.agent.clone().filter(|_| message.target.agent.is_some());
+    let (target, room) = rooms::address(ctx, (&key, &session), &message.prompt.text, chosen, target).await?;
     let target = agents::apply_persona(ctx, target).await?;
     versions::bring_back(ctx, &mut change, &key, &mut session).await?;
     change.decide(&mut session, SessionCommand::Archive(false)).await?;
@@ -116,21 +120,32 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
     let earlier =
         if message.keeps_mode && !is_new { ctx.read().await?.get::<SessionRow>(key.as_str()).await? } else { None };
     let mode = earlier.map_or(message.prompt.mode, |row| row.turn_mode);
-    let prompt = Prompt { attachments, mode, ..message.prompt.clone() };
+    let prompt = Prompt { attachments, mode, room, ..message.prompt.clone() };
     let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
     change.decide(&mut run, target.request(prompt)).await?;
     Ok(change)
 }
 
-/// Stops the session's current turn, if it has one, and the writing of a title before it. Turns queued behind it go on.
+/// Stops the session's current turn, if it has one, and the writing of a title before it. Messages queued behind it go on.
 pub async fn stop_session(ctx: &Context, origin: &CommandOrigin, key: &SessionKey) -> Result<Commit> {
     let decide = |mut change: Change| async {
         ctx.store().load(Session::stream(key)).await?.require_open()?;
-        for run in ctx.read().await?.open_runs(Some(key)).await? {
-            change.execute(Run::stream(&run.id, key), RunCommand::Stop).await?;
+        let mut open_runs = VecDeque::from(ctx.read().await?.open_runs(Some(key)).await?);
+        while let Some(run) = open_runs.pop_front() {
+            let mut state = change.load(Run::stream(&run.id, key)).await?;
+            if state.ended && run.room.is_some() {
+                // It has just passed the word on, so it is the next turn that must stop.
+                open_runs = ctx.read().await?.open_runs(Some(key)).await?.into();
+                continue;
+            }
+            change.decide(&mut state, RunCommand::Stop).await?;
             if !run.writes_title {
                 break;
             }
+        }
+        // A message that was queued meanwhile can be ahead of an earlier message's next agent.
+        for run in open_runs.iter().filter(|run| run.room.as_ref().is_some_and(|room| room.number > 1)) {
+            change.execute(Run::stream(&run.id, key), RunCommand::Stop).await?;
         }
         Ok(change)
     };

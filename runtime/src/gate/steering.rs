@@ -7,8 +7,10 @@ use studio_projections::chat::runs::RunRow;
 use studio_store::{Change, CommandOrigin, Commit, new_id};
 
 use crate::chat::model_input::assemble;
-use crate::chat::sessions::TargetRequest;
+use crate::chat::rooms;
+use crate::chat::sessions::{Target, TargetRequest};
 use crate::chat::turns::{self, Message, SessionTarget};
+use crate::teams::agents;
 use crate::{Context, Result};
 
 /// The model gets the message at its next call. If no turn at the gate can take it, or the turn is someone else's, it
@@ -44,12 +46,16 @@ pub async fn steer(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, text
 /// Makes the messages that an ending turn never gave to the model the session's next message. It goes where that turn did.
 pub(crate) async fn send_undelivered(ctx: &Context, change: &mut Change, ending: &RunRow, state: &Run) -> Result<()> {
     let Some(text) = state.undelivered_steers() else { return Ok(()) };
-    if change.load(Session::stream(&ending.session_key)).await?.is_deleted() {
+    let session = change.load(Session::stream(&ending.session_key)).await?;
+    if session.is_deleted() {
         return Ok(());
     }
     let Prompt { agent, mode, .. } = assemble::prompt_of(ctx, ending).await?;
-    let prompt = Prompt { text, agent, mode, ..Prompt::default() };
+    let same = Target { backend: ending.backend.clone(), model: ending.model.clone(), agent: agent.clone() };
+    let (mut target, room) = rooms::address(ctx, (&ending.session_key, &session), &text, agent.clone(), same).await?;
+    if let Some(other) = target.agent.as_ref().filter(|_| target.agent != agent && session.model().is_none()) {
+        target.model = agents::find_persona(ctx, other).await?.and_then(|persona| persona.model);
+    }
     let mut next = change.create(Run::stream(&RunId::new(new_id()), &ending.session_key));
-    let request = RunCommand::Request { prompt, backend: ending.backend.clone(), model: ending.model.clone() };
-    Ok(change.decide(&mut next, request).await?)
+    Ok(change.decide(&mut next, target.request(Prompt { text, mode, room, ..Prompt::default() })).await?)
 }

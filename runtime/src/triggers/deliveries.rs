@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use studio_domain::history::redaction::{REDACTION_MARKER, RedactionEventType};
 use studio_domain::triggers::payload::Payload;
 use studio_domain::triggers::trigger::{MAX_PER_MINUTE, Trigger};
 use studio_domain::triggers::trigger_delivery::{
@@ -91,7 +92,7 @@ async fn payload_of(ctx: &Context, arrival: &Arrival) -> Result<Option<Payload>>
             Some(entry) => Some(event_payload::describe(ctx, &entry).await?.into_payload()),
             None => None,
         },
-        Arrival::File { path, size } => Some(file_payload(path, *size)),
+        Arrival::File { path, size } => (path != REDACTION_MARKER).then(|| file_payload(path, *size)),
     })
 }
 
@@ -120,12 +121,18 @@ async fn try_to_start(ctx: &Context, row: &TriggerDeliveryRow, origin: CommandOr
     let theirs = work::workers_context(ctx, &trigger).await?;
     let theirs = &theirs.ok_or(CommandError::Forbidden(problem::trigger_owner_lost_rights()))?;
     let decide = |mut change: Change| async {
+        let reader = ctx.read().await?.without_timeout();
+        // A trigger that has just been changed may be someone else's. The delivery then stays pending, and is tried anew.
+        if reader.trigger(&row.trigger).await?.as_ref() != Some(&trigger) {
+            return Ok(change);
+        }
+        // The prompt must not bring back what is being removed from the payload.
+        change.expect_at_most(0, RedactionEventType::Redacted, reader.position);
         // The delivery is Studio's own record, whoever the work is for.
         let mut delivery = ctx.store().load(TriggerDelivery::stream(&row.id)).await?;
         change.expect(&delivery);
         let Some(arrival) = delivery.arrival.as_ref().filter(|_| delivery.is_pending) else { return Ok(change) };
         let payload = payload_of(theirs, arrival).await?.ok_or_else(payload_gone)?;
-        let reader = ctx.read().await?.without_timeout();
         let started = Recent::of(&reader, &trigger.id).await?.started;
         if let Some((cause, why)) = delivery.objection(&trigger.spec, &payload, started) {
             change.decide(&mut delivery, TriggerDeliveryCommand::Decline(cause, why)).await?;

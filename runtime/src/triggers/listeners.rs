@@ -101,7 +101,9 @@ async fn of_webhooks(ctx: &Context) -> Result<Listeners> {
 async fn recover(ctx: &Context) -> Result<()> {
     loop {
         for row in ctx.read().await?.without_timeout().pending_trigger_deliveries().await?.iter().rev() {
-            deliveries::act_on(ctx, &row.id).await?;
+            if let Err(error) = deliveries::act_on(ctx, &row.id).await {
+                tracing::warn!("delivery {} could not be acted on: {error}", row.id);
+            }
         }
         tokio::time::sleep(RECOVERY_INTERVAL).await;
     }

@@ -16,6 +16,8 @@ const plain = [
     "projects",
     "suites",
     "learning",
+    "triggers",
+    "webhooks",
     "settings/agents",
     "help",
     "docs",

@@ -4,6 +4,7 @@ mod attachments;
 mod crashes;
 mod model_input;
 mod portable;
+mod rooms;
 mod search;
 mod sessions;
 mod snippets;

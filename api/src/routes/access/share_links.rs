@@ -71,6 +71,10 @@ struct Snapshot {
 struct SnapshotTurn {
     #[schema(required)]
     author: Option<String>,
+    /// In a room, the agent that answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    speaker: Option<String>,
+    /// Empty for a turn that was passed on to its agent in a room.
     text: String,
     /// The files' names. A link does not give the files.
     attachments: Vec<String>,
@@ -107,10 +111,14 @@ impl Snapshot {
         };
         let reply =
             |MessageRow { text, tools, .. }| SnapshotReply { text, tools: tools.into_iter().map(tool).collect() };
-        let turn = |Turn { author, messages, steers, .. }| {
+        let turn = |turn: Turn| {
+            let has_message = !turn.is_handed_over();
+            let Turn { author, messages, steers, room, .. } = turn;
             let mut messages = messages.into_iter();
-            let (text, files) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
+            let prompt = messages.next().filter(|_| has_message);
+            let (text, files) = prompt.map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
             SnapshotTurn {
+                speaker: room.map(|room| room.speaker),
                 author,
                 text,
                 attachments: files.into_iter().map(|file| file.name).collect(),

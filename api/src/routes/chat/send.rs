@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use studio_domain::chat::run::{HistoryMessage, Prompt};
-use studio_domain::{RunId, SessionKey};
+use studio_domain::{AgentId, RunId, SessionKey};
 use studio_runtime::Context;
 use studio_runtime::chat::sessions::TargetRequest;
 use studio_runtime::chat::turns::{self, Message, SessionTarget};
@@ -44,8 +44,9 @@ pub(crate) struct NewMessage {
     profile: Option<String>,
     /// One of `GET /api/agents`, for this turn. A new session keeps it.
     agent_id: Option<String>,
-    /// The session keeps `mode` and the next four fields. They are as in `PATCH /api/sessions`.
+    /// The session keeps `mode` and the next five fields. They are as in `PATCH /api/sessions`.
     mode: Option<String>,
+    room_agent_ids: Option<Vec<AgentId>>,
     project_id: Option<String>,
     worktree: Option<bool>,
     workspace: Option<String>,
@@ -90,6 +91,7 @@ impl NewMessage {
                 workspace: unless_blank(self.workspace),
                 agent_mode: unless_blank(self.agent_mode),
                 mode: unless_blank(self.mode),
+                room: self.room_agent_ids,
                 profile: None,
                 project: unless_blank(self.project_id),
                 worktree: self.worktree,

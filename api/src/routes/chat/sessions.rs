@@ -3,7 +3,7 @@
 use axum::Json;
 use serde::{Deserialize, Serialize};
 use studio_domain::chat::session;
-use studio_domain::{Position, ProjectId, SessionKey, problem};
+use studio_domain::{AgentId, Position, ProjectId, SessionKey, problem};
 use studio_projections::Reader;
 use studio_projections::chat::sessions::SessionRow;
 use studio_runtime::Context;
@@ -108,6 +108,8 @@ pub(crate) struct SessionFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(required = false)]
     agent_id: Option<String>,
+    /// Two to eight of `GET /api/agents` make it a room, where each answers when it is mentioned. An empty list ends that.
+    room_agent_ids: Option<Vec<AgentId>>,
     /// `plan`, `ask`, `workspace` or `full`, or empty or null for the default. It is a 409 if the backend cannot enforce it.
     /// An ACP agent's own mode is accepted too.
     #[serde(default, deserialize_with = "null_as_empty")]
@@ -145,6 +147,7 @@ impl SessionFields {
             workspace,
             mode,
             agent_mode: self.agent_mode,
+            room: self.room_agent_ids,
             profile: None,
             project: self.project_id,
             worktree: self.worktree,

@@ -11,7 +11,7 @@ use crate::gate::question::QuestionPrompt;
 use crate::gate::record::CallKey;
 use crate::spending::budget::BudgetHold;
 use crate::spending::pricing::PriceSource;
-use crate::{ApprovalId, ContextUse, EventType, Millis, NodeId, Position, Price, Problem, QuestionId, Usage};
+use crate::{AgentId, ApprovalId, ContextUse, EventType, Millis, NodeId, Position, Price, Problem, QuestionId, Usage};
 
 events! {
     pub enum RunEvent, RunEventType {
@@ -55,6 +55,8 @@ events! {
         "question.expired" => QuestionExpired { question_id: QuestionId },
         /// The turn ended while the question waited.
         "question.cancelled" => QuestionCancelled { question_id: QuestionId },
+        /// The turn is the last that one message can lead to in a room. These agents were mentioned, and do not answer.
+        "run.chain_stopped" => ChainStopped { unanswered: Vec<AgentId> },
         "run.stop_requested" => StopRequested {},
         "run.completed"
             safe("spend.expectedModel", "spend.model", "spend.provider")

@@ -18,7 +18,7 @@ use crate::approvals::approval::{Approval, ApprovalPrompt, ApprovalStage, Decisi
 use crate::gate::question::{Question, QuestionPrompt, QuestionStage};
 use crate::gate::record::{AttemptNumber, CallKey};
 use crate::spending::budget::BudgetHold;
-use crate::{ApprovalId, CommandError, Millis, NodeId, QuestionId, RunId, SessionKey, StreamId, problem};
+use crate::{AgentId, ApprovalId, CommandError, Millis, NodeId, QuestionId, RunId, SessionKey, StreamId, problem};
 
 /// Counts a run's owners from 1. Only the latest may report on it.
 pub type ClaimNumber = u32;
@@ -68,6 +68,9 @@ pub enum RunCommand {
 #[expect(clippy::large_enum_variant, reason = "a report is made, decided and dropped")]
 #[derive(Debug, Clone)]
 pub enum RunReport {
+    ChainStopped {
+        unanswered: Vec<AgentId>,
+    },
     Prepared {
         recovery_point: RecoveryPoint,
         recipe: PromptRecipe,
@@ -215,6 +218,7 @@ impl Run {
             RunReport::Prepared { recovery_point, recipe } => {
                 vec![E::Prepared { recovery_point, recipe }]
             }
+            RunReport::ChainStopped { unanswered } => vec![E::ChainStopped { unanswered }],
             RunReport::Gated { folder } => vec![E::Gated { folder }],
             RunReport::Parked { cause, hold } => {
                 [E::Parked { cause }].into_iter().chain(hold.map(|hold| E::Held { hold })).collect()
@@ -299,6 +303,7 @@ impl Run {
             E::QuestionCancelled { .. } => self.set_question_stage(QuestionStage::Cancelled),
             E::Prepared { recovery_point, .. } => self.recovery_point = Some(recovery_point),
             E::Submitted { backend_run } => self.backend_run = Some(backend_run),
+            E::ChainStopped { .. } => {}
             E::StopRequested {} => self.stop_requested = true,
             E::Completed { .. } | E::Failed { .. } | E::Cancelled { .. } | E::Interrupted { .. } => self.ended = true,
             E::ApprovalRequested { approval_id, question, expires_at, .. } => {

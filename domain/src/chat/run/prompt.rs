@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::aggregate::check_length;
+use crate::chat::room::RoomTurn;
 use crate::gate::mode::Mode;
 use crate::teams::dispatch::StepContext;
 use crate::{AgentId, BlobHash, CommandError, Position, RunId, problem};
@@ -56,6 +57,8 @@ pub struct Prompt {
     /// The mode that the turn's crew, card, mission, job or bot asks for. A mode that the session has chosen comes first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mode: Option<Mode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<RoomTurn>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

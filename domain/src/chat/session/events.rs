@@ -91,6 +91,8 @@ events! {
         /// A null `mode` means the default mode.
         "session.mode_changed" => ModeChanged { mode: Option<Mode> },
         "session.agent_changed" => AgentChanged { agent: Option<AgentId> },
+        /// Each of these agents answers when it is mentioned. With none, the session is no longer a room.
+        "session.room_changed" => RoomChanged { agents: Vec<AgentId> },
         "session.workplace_changed"
             safe("workplace.mode", "workplace.profile", "workplace.workspace")
             => AcpSettingsChanged { #[serde(rename = "workplace")] acp_settings: AcpSettings },

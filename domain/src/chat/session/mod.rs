@@ -69,6 +69,7 @@ pub enum SessionCommand {
         backend: Option<String>,
     },
     ChooseAgent(Option<AgentId>),
+    ChooseRoom(Vec<AgentId>),
     ChooseMode(Option<Mode>),
     ChangeAcpSettings(AcpSettings),
     ApplyPattern {
@@ -120,6 +121,8 @@ pub struct Session {
     alias: Option<String>,
     backend: Option<String>,
     pub agent: Option<AgentId>,
+    /// The agents of a room. It is empty for any other session.
+    pub room: Vec<AgentId>,
     pub mode: Option<Mode>,
     pub parent: Option<SessionKey>,
     /// The mission that it works for.
@@ -243,6 +246,10 @@ impl Session {
             }
             C::ChooseMode(mode) => (mode != self.mode).then_some(E::ModeChanged { mode }),
             C::ChooseAgent(agent) => (agent != self.agent).then_some(E::AgentChanged { agent }),
+            C::ChooseRoom(agents) => {
+                let agents = super::room::validated(agents)?;
+                (agents != self.room).then_some(E::RoomChanged { agents })
+            }
             C::ChangeAcpSettings(acp_settings) => {
                 (acp_settings != self.acp_settings).then_some(E::AcpSettingsChanged { acp_settings })
             }
@@ -318,6 +325,7 @@ impl Session {
             }
             SessionEvent::ModeChanged { mode } => self.mode = mode,
             SessionEvent::AgentChanged { agent } => self.agent = agent,
+            SessionEvent::RoomChanged { agents } => self.room = agents,
             SessionEvent::AcpSettingsChanged { acp_settings } => self.acp_settings = acp_settings,
             SessionEvent::PatternsChanged { patterns } => self.patterns = patterns,
             SessionEvent::Placed { place } => self.place = place,

@@ -3,6 +3,8 @@
 use super::problems;
 
 problems! {
+    bad_room_size(limit) => "a room has two to {limit} agents",
+        zh: "多智能体对话须有 2 到 {limit} 个智能体";
     agent_on_another_machine() => "this session's agent works on another machine",
         en: "This chat's agent works on another machine",
         zh: "此对话的智能体在另一台机器上工作";

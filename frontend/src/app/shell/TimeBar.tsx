@@ -17,7 +17,7 @@ import { endOfMinute, formatDateTime, toLocalInput } from "~/lib/format";
 
 /** Whether the screen at this address can show the past. */
 export function useSupportsTimeTravel(): boolean {
-  return /^\/(tasks|jobs|agents|conductor|operations|budgets|crews|files|projects|suites|settings\/channels|(tasks|crews|dispatches|compare|replays|projects|suites|suite-runs)\/.*|chat\/[^/]+)$/.test(
+  return /^\/(tasks|jobs|triggers|webhooks|agents|conductor|operations|budgets|crews|files|projects|suites|settings\/channels|(tasks|crews|dispatches|compare|replays|projects|suites|suite-runs)\/.*|chat\/[^/]+)$/.test(
     useLocation().pathname,
   );
 }

@@ -5,14 +5,17 @@ import { Icon } from "~/components/ui/Icon";
 import { translatedRole } from "~/lib/builtInTranslations";
 import type { Agent } from "./queries";
 
+const ROOM = "several agents";
+
 interface Props {
   agents: Agent[];
   chosen: Agent | undefined;
   onChange: (agent: Agent | undefined) => void;
+  onRoom: () => void;
 }
 
 /** An invisible native select over a compact label, because the composer has little room on a phone. */
-export function AgentPicker({ agents, chosen, onChange }: Props): ReactNode {
+export function AgentPicker({ agents, chosen, onChange, onRoom }: Props): ReactNode {
   const { t } = useTranslation();
 
   return (
@@ -29,13 +32,16 @@ export function AgentPicker({ agents, chosen, onChange }: Props): ReactNode {
         aria-label={t("agents.persona")}
         title={t("agents.persona")}
         value={chosen?.id ?? ""}
-        onChange={({ target }) => onChange(agents.find(({ id }) => id === target.value))}
+        onChange={({ target }) =>
+          target.value === ROOM ? onRoom() : onChange(agents.find(({ id }) => id === target.value))
+        }
         className="absolute inset-0 size-full cursor-pointer bg-input text-base text-text opacity-0"
       >
         <option value="">{t("agents.none")}</option>
         {agents.map(({ id, emoji, name, roleLabel }) => (
           <option key={id} value={id}>{`${emoji} ${name} · ${translatedRole({ roleLabel })}`}</option>
         ))}
+        <option value={ROOM}>{t("rooms.several")}</option>
       </select>
     </span>
   );

@@ -33,6 +33,8 @@ interface Props {
   /** Settings for the new session that the first message creates. */
   newSessionSettings?: SessionSettings;
   commands: SlashCommand[];
+  /** In a room, the agents that can be mentioned. */
+  mentionable: { name: string; hint: string }[];
   /** Returns true if it handled Escape, which then does not stop the reply. */
   onEscape: () => boolean;
   /** Controls shown beside the attach button. */
@@ -50,6 +52,7 @@ export function Composer({
   isBusy,
   newSessionSettings,
   commands,
+  mentionable,
   onEscape,
   children,
   meter,
@@ -73,7 +76,10 @@ export function Composer({
   const folder =
     session === NEW_SESSION ? { projectId: newSessionSettings?.projectId || undefined } : { sessionKey: session };
   const files = useFileSuggestions(mention, folder);
-  const suggestions = highlighted === undefined ? [] : [...suggestionsFor(draft.text, commands), ...files];
+  const agents = mentionable
+    .filter(({ name }) => mention && name.toLowerCase().startsWith(mention.typed.toLowerCase()))
+    .map(({ name, hint }) => ({ text: `@${name}`, hint, runsAtOnce: false }));
+  const suggestions = highlighted === undefined ? [] : [...suggestionsFor(draft.text, commands), ...agents, ...files];
 
   const stop = useMutation({
     mutationFn: () => call(api.POST("/api/sessions/{key}/stop", { params: { path: { key: session } } })),
@@ -183,9 +189,11 @@ export function Composer({
     handler();
   };
 
+  const mentionsTitle = agents.length > 0 ? "rooms.mentions" : "changes.mentions";
   const isEmpty = !draft.text.trim() && draft.files.length === 0;
 
   const placeholder = (): string => {
+    if (!isBusy && mentionable.length > 0) return t("rooms.placeholder");
     if (!canSteer) return t(isBusy ? "chat.placeholderBusy" : "chat.placeholder");
     const keys = SHORTCUTS.chat.steer.map(keysLabel).join();
     const namesKeys = hasKeyboard() && matchMedia("(min-width: 40rem)").matches;
@@ -208,7 +216,7 @@ export function Composer({
       {suggestions.length > 0 && (
         <SlashMenu
           id={menuId}
-          label={t(mention ? "changes.mentions" : "slash.title")}
+          label={t(mention ? mentionsTitle : "slash.title")}
           suggestions={suggestions}
           highlighted={highlighted ?? 0}
           onChoose={acceptSuggestion}

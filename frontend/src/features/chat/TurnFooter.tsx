@@ -53,6 +53,7 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
 
   // A turn that waits in mid-work is queued too. It can be stopped, but its message cannot be taken back.
   const hasBegun = run.startedAt != null;
+  const canWithdraw = !hasBegun && !turn.room?.isHandedOver;
   const spent = spendFigures(run).join(" · ");
 
   const label = (): string => {
@@ -81,9 +82,9 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
           ignoreDoubleClick
           variant="quiet"
           disabled={withdraw.isPending || stop.isPending}
-          onClick={() => (hasBegun ? stop.mutate(run.id) : withdraw.mutate())}
+          onClick={() => (canWithdraw ? withdraw.mutate() : stop.mutate(run.id))}
         >
-          {t(hasBegun ? "chat.endTurn" : "chat.withdraw")}
+          {t(canWithdraw ? "chat.withdraw" : "chat.endTurn")}
         </Button>
       )}
     </div>
@@ -124,7 +125,10 @@ export function TurnFooter({ turn, isLast, isNext, isPast, menu }: Props): React
   const { run, replies } = turn;
 
   const sendAgain = useMutation({
-    mutationFn: async () => send(run.sessionKey, { ...(await draftFromTurn(turn)), backend: run.backend }),
+    mutationFn: async () => {
+      const draft = turn.room?.isHandedOver ? { text: `@${turn.room.speaker}`, files: [] } : await draftFromTurn(turn);
+      send(run.sessionKey, { ...draft, backend: run.backend });
+    },
     onError: (error) => reportFailure(t("errors.send"), error),
   });
 
@@ -138,7 +142,7 @@ export function TurnFooter({ turn, isLast, isNext, isPast, menu }: Props): React
     );
   }
   if (run.endedAt == null) return <p className="text-muted text-xs">{t("forks.cut")}</p>;
-  if (run.status === "cancelled" && run.startedAt == null) {
+  if (run.status === "cancelled" && run.startedAt == null && !turn.room?.isHandedOver) {
     return <p className="text-right text-muted text-xs">{t("chat.withdrawn")}</p>;
   }
 

@@ -58,7 +58,9 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
   });
   const regenerate = (choice: ModelChoice): void => rewind.offer((rewinds) => resend.mutate({ choice, rewinds }));
   const isRegenerating = resend.isPending || rewind.isChecking;
-  const { run, text } = turn;
+  const { run } = turn;
+  const hasMessage = !turn.room?.isHandedOver;
+  const text = hasMessage ? turn.text : "";
   const answer = answerText(turn);
   // An inherited turn is rated and replayed in the chat that it came from.
   const testing = useChatRights(run.sessionKey).canTakePart ? controls : undefined;
@@ -89,10 +91,10 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
   ];
 
   const actions = [
-    { label: t("forks.edit"), icon: PencilEdit02Icon, run: onEdit },
+    ...(hasMessage ? [{ label: t("forks.edit"), icon: PencilEdit02Icon, run: onEdit }] : []),
     ...quoteAction(t("chat.quoteReply"), answer),
     ...quoteAction(t("chat.quotePrompt"), text),
-    { label: t("chat.copyPrompt"), icon: Copy01Icon, run: () => copy(text) },
+    ...(hasMessage ? [{ label: t("chat.copyPrompt"), icon: Copy01Icon, run: () => copy(text) }] : []),
     ...(text.trim() ? [{ label: t("chat.schedule"), icon: Calendar03Icon, run: schedule }] : []),
     { label: t("forks.again"), icon: GitBranchIcon, run: () => fork.mutate({ redoRunId: run.id }) },
     { label: t("rewind.beforeTurn"), icon: Backward02Icon, run: () => setRewinding(true) },

@@ -18,6 +18,7 @@ import { FileChip, withIndexes } from "./FileChip";
 import { MessageEditor } from "./MessageEditor";
 import { Plan, planStepsOf, TODO_TOOL } from "./Plan";
 import { isTurnOpen, type Turn } from "./queries";
+import { ChainStopped, SpeakerLine } from "./RoomLines";
 import { SteerMessage } from "./SteerMessage";
 import { StepsLine } from "./StepsLine";
 import { ToolCallView } from "./ToolCallView";
@@ -213,7 +214,7 @@ export const TurnView = memo(function TurnView({
           {replies.map(assistantMessage)}
         </Disclosure>
       ) : (
-        message
+        !turn.room?.isHandedOver && message
       )}
       {turn.versions && <VersionSwitcher session={session} turn={turn} versions={turn.versions} />}
       {run.dispatchId && (
@@ -225,9 +226,13 @@ export const TurnView = memo(function TurnView({
           {t("dispatches.stepOf")}
         </Link>
       )}
-      <div className="h-3">
-        <span className="sr-only">{t("chat.agent")}</span>
-      </div>
+      {turn.room ? (
+        <SpeakerLine room={turn.room} />
+      ) : (
+        <div className="h-3">
+          <span className="sr-only">{t("chat.agent")}</span>
+        </div>
+      )}
       {hasFold && <StepsLine turn={turn} steps={steps} isOpen={!isFolded} onToggle={() => setUnfolded(isFolded)} />}
       {replies.map((reply) => (
         <Fragment key={reply.number}>
@@ -253,6 +258,7 @@ export const TurnView = memo(function TurnView({
           !run.summaryThrough && <TurnMenu session={session} turn={turn} onEdit={() => setEditor("opened")} />
         }
       />
+      {turn.room && <ChainStopped room={turn.room} />}
     </article>
   );
 });

@@ -52,9 +52,9 @@ export function useSharedDraft(session: string, chat: string): void {
 export const composerToFocus = createStore("");
 
 /** Adds a paragraph after whatever is in the composer, for the user to go on from. */
-export function appendToComposer(session: string, text: string): void {
+export function appendToComposer(session: string, text: string, gap = "\n\n"): void {
   const draft = getMessageDraft(session);
-  setMessageDraft(session, { ...draft, text: [draft.text.trimEnd(), text].filter(Boolean).join("\n\n") });
+  setMessageDraft(session, { ...draft, text: [draft.text.trimEnd(), text].filter(Boolean).join(gap) });
   composerToFocus.set(session);
 }
 

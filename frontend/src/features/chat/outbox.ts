@@ -22,6 +22,7 @@ export interface SessionSettings {
   agentMode?: string;
   model?: string;
   agentId?: string;
+  roomAgentIds?: string[];
   projectId?: string;
   worktree?: boolean;
 }

@@ -11,8 +11,8 @@ export function useRecall(session: string): (field: HTMLTextAreaElement, by: 1 |
   const recalled = useRef<string>(undefined);
 
   return ({ value, selectionStart }, by) => {
-    const sent = turns.flatMap(({ run, text, steers }) =>
-      run.summaryThrough ? [] : [text, ...steers.map((steer) => steer.text)],
+    const sent = turns.flatMap(({ run, room, text, steers }) =>
+      run.summaryThrough ? [] : [room?.isHandedOver ? "" : text, ...steers.map((steer) => steer.text)],
     );
     // A field turns every line ending into `\n`.
     const newestFirst = [...new Set(["", ...sent.toReversed().map((text) => text.replace(/\r\n?/g, "\n"))])];

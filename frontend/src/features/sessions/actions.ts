@@ -47,7 +47,7 @@ function useOptimisticEdit<T>(
 }
 
 type Changes = { label?: string; mode?: string } & Partial<
-  Pick<Session, "model" | "backendOverride" | "agentId" | "agentMode" | "pinned" | "archived">
+  Pick<Session, "model" | "backendOverride" | "agentId" | "roomAgentIds" | "agentMode" | "pinned" | "archived">
 >;
 
 export function useChangeSession(key: string): UseMutationResult<unknown, Error, Changes> {

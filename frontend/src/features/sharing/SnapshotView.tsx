@@ -24,14 +24,14 @@ function ToolLine({ tool }: { tool: Schemas["SnapshotTool"] }): ReactNode {
 }
 
 function TurnText({
-  turn: { author, text, attachments, steers, replies },
+  turn: { author, speaker, text, attachments, steers, replies },
 }: {
   turn: Schemas["SnapshotTurn"];
 }): ReactNode {
   return (
     <article className="grid grid-cols-1 gap-2">
       <div className="flex min-w-0 flex-col items-end gap-1 pl-8">
-        {author && <p className="text-muted text-xs">{author}</p>}
+        {author && (text || !speaker) && <p className="text-muted text-xs">{author}</p>}
         {[...[text, ...steers].filter(Boolean).entries()].map(([number, message]) => (
           <p
             key={number}
@@ -45,6 +45,7 @@ function TurnText({
           <p className="wrap-anywhere font-mono text-muted text-xs">{attachments.join(", ")}</p>
         )}
       </div>
+      {speaker && <p className="font-medium">{speaker}</p>}
       {[...replies.entries()].map(([number, reply]) => (
         <div key={number} className="grid grid-cols-1 gap-1">
           {reply.text && <Markdown text={reply.text} streaming={false} />}

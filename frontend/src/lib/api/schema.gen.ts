@@ -8489,13 +8489,14 @@ export interface components {
             /** @description An alternative to the header `Idempotency-Key`. */
             idempotencyKey?: string | null;
             message?: string | null;
-            /** @description The session keeps `mode` and the next four fields. They are as in `PATCH /api/sessions`. */
+            /** @description The session keeps `mode` and the next five fields. They are as in `PATCH /api/sessions`. */
             mode?: string | null;
             /** @description The model for this turn, in place of the session's. A new session keeps it. */
             model?: string | null;
             /** @description A Hermes profile that the default gateway serves, for this turn. A new session keeps it. */
             profile?: string | null;
             projectId?: string | null;
+            roomAgentIds?: components["schemas"]["AgentId"][] | null;
             /** @description Leave it out, or give `new` or `main`, to start a session. */
             sessionKey?: string | null;
             /** @description The ids of skills whose whole text is sent with this turn. */
@@ -9512,6 +9513,19 @@ export interface components {
          * @enum {string}
          */
         Role: "viewer" | "member" | "admin" | "owner";
+        RoomTurn: {
+            emoji: string;
+            /** @description It has no message of a person. Its `text` is a note that passes the word on. */
+            isHandedOver: boolean;
+            /** Format: int32 */
+            limit: number;
+            /** @description The agent that mentioned it, if it was not the person. */
+            mentionedBy: string | null;
+            /** @description The name of the agent that answers. */
+            speaker: string;
+            /** @description Those who were mentioned and do not answer, because one message can lead to only `limit` turns. */
+            unanswered: string[];
+        };
         Rule: components["schemas"]["RuleSpec"] & {
             enforcement: components["schemas"]["RuleEnforcement"];
             id: components["schemas"]["RuleId"];
@@ -9816,6 +9830,8 @@ export interface components {
             profile: string | null;
             projectId: null | components["schemas"]["ProjectId"];
             replayRunId: null | components["schemas"]["RunId"];
+            /** @description The agents of a room. It is empty for any other session. */
+            roomAgentIds: components["schemas"]["AgentId"][];
             startedAt: components["schemas"]["Millis"];
             status: components["schemas"]["AgentState"];
             /** @description Another version of its chat is the current one. */
@@ -9874,6 +9890,8 @@ export interface components {
             profile?: string | null;
             /** @description One of `GET /api/projects`, or empty or null for none. A new session gets the project's agent and model. */
             projectId?: string | null;
+            /** @description Two to eight of `GET /api/agents` make it a room, where each answers when it is mentioned. An empty list ends that. */
+            roomAgentIds?: components["schemas"]["AgentId"][] | null;
             /** @description When creating, the key that the session should have. */
             sessionKey?: string | null;
             /** @description Only when creating. It is sent with every turn, after the agent's persona. */
@@ -10209,8 +10227,11 @@ export interface components {
             attachments: string[];
             author: string | null;
             replies: components["schemas"]["SnapshotReply"][];
+            /** @description In a room, the agent that answers. */
+            speaker?: string | null;
             /** @description What was sent to the turn while it ran. */
             steers: string[];
+            /** @description Empty for a turn that was passed on to its agent in a room. */
             text: string;
         };
         Snippet: {
@@ -10969,6 +10990,7 @@ export interface components {
             inherited: boolean;
             questions: components["schemas"]["Question"][];
             replies: components["schemas"]["Reply"][];
+            room?: null | components["schemas"]["RoomTurn"];
             run: components["schemas"]["Run"];
             steers: components["schemas"]["Steer"][];
             subagents: components["schemas"]["Subagent"][];

@@ -36,6 +36,7 @@ import { projects } from "./projects";
 import { replays } from "./replays";
 import { revisions } from "./revisions";
 import { rights } from "./rights";
+import { rooms } from "./rooms";
 import { search } from "./search";
 import { sessions } from "./sessions";
 import { sharing } from "./sharing";
@@ -91,6 +92,7 @@ export const en = {
   ...revisions,
   ...rights,
   ...search,
+  ...rooms,
   ...sessions,
   ...sharing,
   ...shell,

@@ -37,6 +37,7 @@ import { projects } from "./projects";
 import { replays } from "./replays";
 import { revisions } from "./revisions";
 import { rights } from "./rights";
+import { rooms } from "./rooms";
 import { search } from "./search";
 import { sessions } from "./sessions";
 import { sharing } from "./sharing";
@@ -95,6 +96,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...revisions,
   ...rights,
   ...search,
+  ...rooms,
   ...sessions,
   ...sharing,
   ...shell,

@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { undoReport } from "~/components/domain/changes/undoReport";
 import { AgentPicker } from "~/features/agents/AgentPicker";
 import { agentsQuery } from "~/features/agents/queries";
+import { RoomBar } from "~/features/agents/RoomBar";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
 import { AcpSettingsPicker } from "~/features/backends/AcpSettingsPicker";
 import { ConnectionNotice } from "~/features/backends/ConnectionNotice";
@@ -35,6 +36,7 @@ import { ReadingStatus } from "~/features/voice/ReadingStatus";
 import { reading, stopReading } from "~/features/voice/reading";
 import { useDictation } from "~/features/voice/useDictation";
 import { queryClient, refresh } from "~/lib/api/queries";
+import { translatedRole } from "~/lib/builtInTranslations";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { asMode, confinementOn } from "~/lib/modes";
 import { usePerson } from "~/lib/people";
@@ -47,6 +49,8 @@ import { useSlashCommands } from "./useSlashCommands";
 import { useSnippetCommands } from "./useSnippetCommands";
 
 const SnippetDialog = lazyComponent(async () => (await import("~/features/snippets/SnippetDialog")).SnippetDialog);
+
+const RoomDialog = lazyComponent(async () => (await import("~/features/agents/RoomDialog")).RoomDialog);
 
 const UndoReportDialog = lazyComponent(
   async () => (await import("~/features/changes/UndoReportDialog")).UndoReportDialog,
@@ -93,6 +97,7 @@ export function ChatPane({
   const {
     backendOverride,
     agentId,
+    roomAgentIds = [],
     workspace,
     agentMode,
     model = "",
@@ -107,7 +112,11 @@ export function ChatPane({
   const backendId = backendOverride || DEFAULT_BACKEND;
   const backend = useQuery(backendsQuery).data?.find(({ id }) => id === backendId);
   const agents = useQuery(agentsQuery()).data ?? [];
-  const agent = agents.find(({ id }) => id === (agentId ?? project?.agentId));
+  const members = roomAgentIds.flatMap((member) => agents.filter(({ id }) => id === member));
+  const isRoom = members.length > 0;
+  const agent = isRoom ? undefined : agents.find(({ id }) => id === (agentId ?? project?.agentId));
+  const [isChoosingRoom, setChoosingRoom] = useState(false);
+  const chooseRoom = (): void => setChoosingRoom(true);
   const projectModel = backendId === DEFAULT_BACKEND && !(agentId && agent?.model) ? project?.model : undefined;
   const defaultModel = projectModel ?? agent?.model ?? backend?.defaultModel ?? "";
   const models = backend?.models ?? [];
@@ -156,8 +165,8 @@ export function ChatPane({
   const onSessionCreated = useEffectEvent(() => {
     if (key !== NEW_SESSION) return;
     open(createdSessionKey.get() ?? NEW_SESSION, true);
-    // Full access for one chat must not pass to the next unnoticed.
-    setNewSettings({ ...newSettings, mode: undefined });
+    // Full access for one chat, or its room, must not pass to the next unnoticed.
+    setNewSettings({ ...newSettings, mode: undefined, roomAgentIds: undefined });
   });
 
   useEffect(() => createdSessionKey.subscribe(onSessionCreated), []);
@@ -204,6 +213,13 @@ export function ChatPane({
           )}
           <ReadingStatus />
           <DictationStatus dictation={dictation} linksToSettings />
+          {isRoom && (
+            <RoomBar
+              members={members}
+              onMention={(text) => appendToComposer(chat, text, " ")}
+              onChange={canManage ? chooseRoom : undefined}
+            />
+          )}
           <Composer
             session={key}
             chat={chat}
@@ -213,13 +229,15 @@ export function ChatPane({
             isBusy={isBusy}
             newSessionSettings={key === NEW_SESSION ? { ...newSettings, ...place } : undefined}
             commands={[...commands, ...snippets.commands]}
+            mentionable={members.map((member) => ({ name: member.name, hint: translatedRole(member) }))}
             onEscape={endVoiceOr(onEscape)}
             meter={context && <ContextBar context={context} className="@md:w-24 shrink-0 px-1" />}
           >
-            {canManage && (
+            {canManage && !isRoom && (
               <AgentPicker
                 agents={agents}
                 chosen={agent}
+                onRoom={chooseRoom}
                 onChange={(next) => changeSettings({ agentId: next?.id ?? "", ...(next?.model && { model: "" }) })}
               />
             )}
@@ -239,6 +257,14 @@ export function ChatPane({
             />
           </Composer>
           {snippets.dialog}
+          {isChoosingRoom && (
+            <RoomDialog
+              agents={agents}
+              members={members}
+              onChange={(roomAgentIds) => changeSettings({ roomAgentIds })}
+              onClose={() => setChoosingRoom(false)}
+            />
+          )}
           {report && <UndoReportDialog report={report} />}
           {snippetText !== undefined && (
             <SnippetDialog message={{ chat, text: snippetText }} onClose={() => setSnippetText(undefined)} />

@@ -50,6 +50,14 @@ pub fn session(event: &SessionEvent, subject: &str, language: Language) -> Strin
         SessionEvent::AgentChanged { agent: Some(_) } => {
             localized!(language, "chose the agent {subject}", "选择了智能体{subject}")
         }
+        SessionEvent::RoomChanged { agents } => match agents.len() {
+            0 => localized!(language, "made the room an ordinary chat", "将多智能体对话改回了普通对话"),
+            count => localized!(
+                language,
+                "made the chat a room of {count} agents",
+                "将对话设为 {count} 个智能体的多智能体对话"
+            ),
+        },
         SessionEvent::Joined { team: Team::Crew { .. } } => {
             localized!(language, "gave the chat to the crew {subject}", "将对话交给了团队{subject}")
         }

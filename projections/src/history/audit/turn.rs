@@ -17,6 +17,14 @@ pub fn run(event: &RunEvent, subject: &str, language: Language) -> String {
         E::Requested { prompt, .. } if prompt.summary_through.is_some() => {
             localized!(language, "asked for a summary of the earlier turns", "请求总结此前的对话")
         }
+        E::Requested { prompt, .. } if prompt.room.as_ref().is_some_and(|room| room.number > 1) => {
+            localized!(language, "gave the turn to an agent that was mentioned", "将轮次交给了被提及的智能体")
+        }
+        E::ChainStopped { .. } => localized!(
+            language,
+            "stopped the room's agents at the limit of turns for one message",
+            "因达到单条消息的轮次上限而停止了智能体的接力"
+        ),
         E::Requested { prompt, .. } => {
             let file = prompt.attachments.first().filter(|_| prompt.text.is_empty());
             let excerpt = quote(file.map_or(&prompt.text, |file| &file.name));

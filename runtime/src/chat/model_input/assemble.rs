@@ -99,8 +99,13 @@ pub(crate) async fn assemble_turn(
     let recipe = &PromptRecipe { history_bytes: recipe.history_bytes.saturating_sub(results.len()), ..recipe.clone() };
     let mut summary = None;
     if history.is_empty() {
-        let query =
-            HistoryQuery { session: &run.session_key, before: Some(run.position), through: summary_through, recipe };
+        let query = HistoryQuery {
+            session: &run.session_key,
+            before: Some(run.position),
+            through: summary_through,
+            recipe,
+            agent: run.agent.as_ref(),
+        };
         let mut loaded = history::load_history(ctx, &ctx.read_at(recipe.until).without_timeout(), query).await?;
         if images.is_empty()
             && !writes_title

@@ -3,7 +3,7 @@
 use studio_agents::without_thinking;
 use studio_domain::chat::run::{Attachment, FailureCause, HistoryMessage, MessageRole, PromptRecipe};
 use studio_domain::history::redaction;
-use studio_domain::{Position, SessionKey};
+use studio_domain::{AgentId, Position, SessionKey};
 use studio_projections::chat::messages::{MessageRow, ToolCall};
 use studio_projections::chat::runs::{RunRow, RunStatus};
 use studio_projections::chat::turns::Turn;
@@ -26,6 +26,8 @@ pub(crate) struct HistoryQuery<'a> {
     /// Turns after this position are skipped, but summaries are not.
     pub through: Option<Position>,
     pub recipe: &'a PromptRecipe,
+    /// The agent that gets the history. In a room, the turns of the others are marked as theirs.
+    pub agent: Option<&'a AgentId>,
 }
 
 #[derive(Default)]
@@ -92,7 +94,7 @@ pub(crate) async fn load_history(ctx: &Context, reader: &Reader<'_>, query: Hist
             if query.through.is_some_and(|through| position > through) {
                 continue;
             }
-            let (mut messages, files_on_disk) = turn_as_messages(ctx, turn, query.recipe).await?;
+            let (mut messages, files_on_disk) = turn_as_messages(ctx, turn, &query).await?;
             if size(&messages) > bytes_left && !loaded.turns.is_empty() {
                 return Ok(LoadedHistory { left_out: Some(position), ..loaded });
             }
@@ -136,7 +138,7 @@ pub(crate) async fn load_history(ctx: &Context, reader: &Reader<'_>, query: Hist
 async fn turn_as_messages(
     ctx: &Context,
     turn: &Turn,
-    recipe: &PromptRecipe,
+    query: &HistoryQuery<'_>,
 ) -> Result<(Vec<HistoryMessage>, Vec<Attachment>)> {
     let Some(prompt) = turn.prompt().filter(|_| !turn.run.is_withdrawn()) else { return Ok(Default::default()) };
     let paragraphs_of = |reply: &MessageRow| {
@@ -150,7 +152,11 @@ async fn turn_as_messages(
     let mut paragraphs: Vec<_> =
         turn.replies().iter().flat_map(paragraphs_of).filter(|text| !text.trim().is_empty()).collect();
     paragraphs.extend(describe_ending(&turn.run, paragraphs.is_empty()));
-    let unpacked = attachments::unpack(ctx, &prompt.text, &prompt.attachments, recipe, false).await?;
+    if let Some(room) = turn.room.as_ref().filter(|_| turn.run.agent.as_ref() != query.agent && !paragraphs.is_empty())
+    {
+        paragraphs.insert(0, format!("(Record: this turn was answered by {}.)", room.speaker));
+    }
+    let unpacked = attachments::unpack(ctx, &prompt.text, &prompt.attachments, query.recipe, false).await?;
     let messages = [(MessageRole::User, unpacked.text), (MessageRole::Assistant, paragraphs.join("\n\n"))].into_iter();
     Ok((
         messages

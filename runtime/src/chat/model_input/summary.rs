@@ -68,7 +68,7 @@ async fn summary_due(
         history_bytes: window.history_bytes(),
         attachment_dir: attachments::usual_attachment_dir(ctx, &connection).await?,
     };
-    let query = HistoryQuery { session, before: None, through: None, recipe: &recipe };
+    let query = HistoryQuery { session, before: None, through: None, recipe: &recipe, agent: None };
     Ok(window.summary_point(&history::load_history(ctx, &reader, query).await?.sizes()))
 }
 

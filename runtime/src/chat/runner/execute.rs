@@ -18,6 +18,7 @@ use tokio::time::Instant;
 use super::prepare::{NotPrepared, PreparedTurn};
 use super::recorder::Recorder;
 use crate::backends::connection::{Connection, monitor};
+use crate::chat::rooms::{self, Sequel};
 use crate::chat::titles;
 use crate::gate::attempt::{self, AttemptOutcome};
 use crate::gate::steering;
@@ -263,11 +264,18 @@ impl Runner {
         }
         let decide = |mut change: Change| async {
             let mut run = change.load(self.stream()).await?;
+            let sequel = Box::pin(rooms::sequel(&self.ctx, &self.run, &run, &outcome)).await?;
+            if let Sequel::Stopped(report) = &sequel {
+                change.actor = Some(Actor::system());
+                change.decide(&mut run, self.command(report.clone())).await?;
+                change.actor = None;
+            }
             change
                 .decide(&mut run, self.command(RunReport::Ended { outcome: outcome.clone(), spend: spend.clone() }))
                 .await?;
+            change.actor = Some(Actor::system());
+            sequel.request_turn(&mut change, &self.run.session_key).await?;
             if outcome == RunOutcome::Completed {
-                change.actor = Some(Actor::system());
                 titles::follow_up(&self.ctx, &mut change, &self.run).await?;
             }
             change.actor = Some(Actor::person(&self.run.user));

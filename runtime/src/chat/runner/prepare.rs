@@ -19,6 +19,7 @@ use crate::backends::acp_session;
 use crate::backends::connection::{Connection, Executor, monitor};
 use crate::chat::model_input::assemble::{self, Assembled};
 use crate::chat::model_input::{attachments, audience, home_instructions};
+use crate::chat::rooms;
 use crate::gate::confinement::{self, Enforcement, RequestedModes};
 use crate::gate::{plugin, programs, sandbox_settings};
 use crate::hermes::keys;
@@ -231,7 +232,9 @@ impl Runner {
         let reads_guide = connection.gate.is_some() || matches!(connection.executor, Some(Executor::CommandLine(_)));
         let of_project =
             if prompt.summary_through.is_none() { workplace.instructions(reads_guide).await? } else { None };
-        let standing = of_project.into_iter().chain(from_home).reduce(|first, next| format!("{first}\n\n{next}"));
+        let of_room = rooms::instructions(ctx, prompt).await?;
+        let standing =
+            of_project.into_iter().chain(from_home).chain(of_room).reduce(|first, next| format!("{first}\n\n{next}"));
         let folder = workplace.folder.as_deref();
         let prompt_digest = home_instructions::prompt_digest(ctx, run, connection, standing.as_deref(), folder).await?;
         let audience = audience::instructions(ctx, run, prompt, connection).await?;

@@ -10,7 +10,7 @@ pub fn conversation(title: &str, turns: impl Iterator<Item = Turn>) -> String {
     let mut blocks = vec![format!("# {}", title.replace(['\n', '\r'], " "))];
     for turn in turns.filter(|turn| !turn.run.writes_title) {
         let is_summary = turn.run.summary_through.is_some();
-        if let Some(prompt) = turn.prompt().filter(|_| !is_summary) {
+        if let Some(prompt) = turn.prompt().filter(|_| !is_summary && !turn.is_handed_over()) {
             let mark = if is_withdrawn(&turn.run) { " · withdrawn" } else { "" };
             blocks.extend([format!("## User · {}{mark}", iso(prompt.created_at)), prompt.text.clone()]);
             blocks.extend(
@@ -18,7 +18,8 @@ pub fn conversation(title: &str, turns: impl Iterator<Item = Turn>) -> String {
             );
         }
         if turn.run.status != RunStatus::Queued && !is_withdrawn(&turn.run) {
-            blocks.push(if is_summary { "## Summary of the earlier turns" } else { "## Assistant" }.to_owned());
+            let speaker = turn.room.as_ref().map_or("Assistant", |room| &room.speaker);
+            blocks.push(format!("## {}", if is_summary { "Summary of the earlier turns" } else { speaker }));
         }
         for reply in turn.replies() {
             blocks.extend([

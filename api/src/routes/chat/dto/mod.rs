@@ -2,5 +2,6 @@
 
 pub(super) mod attachment;
 pub(super) mod markdown;
+mod room;
 pub(crate) mod session;
 pub(crate) mod turn;

@@ -92,6 +92,8 @@ pub struct Session {
     /// The agent whose persona answers, unless that agent has been deleted.
     #[schema(required)]
     agent_id: Option<AgentId>,
+    /// The agents of a room. It is empty for any other session.
+    room_agent_ids: Vec<AgentId>,
     /// The Hermes profile that its backend selects, if not the default.
     #[schema(required)]
     profile: Option<String>,
@@ -267,6 +269,7 @@ impl Session {
             latest_model: row.latest_model().map(str::to_owned),
             backend_override: row.backend,
             agent_id: row.agent,
+            room_agent_ids: row.room,
             project_id: row.place.project,
             worktree_id: row.place.worktree,
             profile,

@@ -21,6 +21,7 @@ use studio_projections::chat::versions::{ChatVersions, TurnVersions};
 use studio_projections::teams::waiting::WaitReason;
 use utoipa::ToSchema;
 
+use super::room::RoomTurn;
 use crate::http::format::iso;
 use crate::routes::gate::dto::{Question, Steer, Subagent};
 use crate::routes::projects::dto::TurnChanges;
@@ -265,6 +266,8 @@ pub struct Turn {
     /// Absent for someone who is alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     author: Option<Author>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    room: Option<RoomTurn>,
     text: String,
     attachments: Vec<Attachment>,
     replies: Vec<Reply>,
@@ -344,12 +347,14 @@ impl From<turns::Turn> for Turn {
             tools: tools.into_iter().map(Tool::from).collect(),
         };
         let (run, author) = (Run::from(&turn), Author::of(&turn));
+        let room = RoomTurn::of(&turn);
         let mut messages = turn.messages.into_iter();
         let (text, attachments) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
         let approvals = turn.approvals.into_iter().map(Approval::from).collect();
         Self {
             run,
             author,
+            room,
             text,
             attachments,
             replies: messages.map(reply).collect(),
