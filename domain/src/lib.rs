@@ -7,6 +7,7 @@ pub mod approvals;
 pub mod backends;
 pub mod bots;
 pub mod chat;
+pub mod connect;
 mod event;
 pub mod gate;
 pub mod hermes;

@@ -10,6 +10,7 @@ pub mod bots;
 pub mod chat;
 pub mod cluster;
 mod config;
+pub mod connect;
 mod context;
 pub mod effects;
 mod error;

@@ -20,6 +20,7 @@ mod pricing;
 mod problem;
 mod redaction;
 mod replay;
+mod reply_text;
 mod rule;
 mod run;
 mod schedule;

@@ -8,6 +8,7 @@ mod approvals;
 mod backends;
 mod bots;
 mod chat;
+mod connect;
 mod gate;
 mod hermes;
 mod history;
@@ -22,8 +23,8 @@ mod teams;
 mod workspace;
 
 pub use self::{
-    access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, inbox::*, input::*,
-    jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, workspace::*,
+    access::*, approvals::*, backends::*, bots::*, chat::*, connect::*, gate::*, hermes::*, history::*, inbox::*,
+    input::*, jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, workspace::*,
 };
 use crate::Language;
 
@@ -60,6 +61,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         backends::KINDS,
         bots::KINDS,
         chat::KINDS,
+        connect::KINDS,
         gate::KINDS,
         hermes::KINDS,
         history::KINDS,
