@@ -106,8 +106,9 @@ impl App {
         // router that has only a fallback.
         Router::new()
             .fallback_service(site.with_state(self.clone()))
-            .layer(from_fn_with_state(self, middleware::check_host_and_origin))
+            .layer(from_fn_with_state(self.clone(), middleware::check_host_and_origin))
             .layer(CatchPanicLayer::custom(|_| ApiError::Internal("a handler panicked".into()).into_response()))
+            .layer(from_fn_with_state(self, routes::connect::openai::reshape_errors))
             .layer(axum::middleware::from_fn(language::remember_language))
             .layer(map_response(middleware::add_security_headers))
             .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Fastest))

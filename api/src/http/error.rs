@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::Serialize;
 use studio_domain::{CommandError, Problem, localized, problem};
 use studio_runtime::access::rate_limit::RetryAfter;
@@ -32,6 +32,8 @@ pub enum ApiError {
     DiskFull,
     /// A failure outside this server, whose cause the caller is shown.
     Failed(Problem),
+    /// A turn has failed at its backend or its model.
+    TurnFailed(Problem),
     Unavailable(Problem),
     /// There is no Hermes home. The field names the capability that needs one.
     NoHome(&'static str),
@@ -56,6 +58,13 @@ pub struct ErrorReply {
     missing_capability: Option<MissingCapability>,
 }
 
+/// It is in the extensions of each error's response, for a protocol that has its own shape for errors.
+#[derive(Clone)]
+pub struct ErrorSummary {
+    pub text: String,
+    pub code: &'static str,
+}
+
 /// How 1.20 reports that a feature is unavailable.
 #[derive(Serialize, ToSchema)]
 struct MissingCapability {
@@ -75,6 +84,7 @@ impl ApiError {
             | Self::WrongPassword(problem)
             | Self::Overloaded(problem)
             | Self::Failed(problem)
+            | Self::TurnFailed(problem)
             | Self::Unavailable(problem) => problem.clone(),
             Self::Unauthorized => problem::unauthorized(),
 
@@ -117,6 +127,7 @@ impl IntoResponse for ApiError {
             Self::TooMany(_) | Self::Overloaded(_) => StatusCode::TOO_MANY_REQUESTS,
             Self::DiskFull => StatusCode::INSUFFICIENT_STORAGE,
             Self::Unavailable(_) | Self::NoHome(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Self::TurnFailed(_) => StatusCode::BAD_GATEWAY,
             Self::Failed(_) => StatusCode::INTERNAL_SERVER_ERROR,
             Self::Internal(detail) => {
                 tracing::error!("a request failed: {detail}");
@@ -142,8 +153,9 @@ impl IntoResponse for ApiError {
             // An error without a code is in somebody else's words, such as a database's message about a query.
             None => (general_code(status), localized!(language, "{error}", "操作未能完成：{error}")),
         };
+        let summary = Extension(ErrorSummary { text: error.clone(), code });
         let reply = ErrorReply { ok: false, detail: error.clone(), error, code, params, message, missing_capability };
-        (status, retry_after, Json(reply)).into_response()
+        (status, retry_after, summary, Json(reply)).into_response()
     }
 }
 

@@ -56,10 +56,34 @@ impl StreamSlot {
     pub async fn is_still_admitted(&self) -> bool {
         self.caller.is_still_admitted(&self.app).await
     }
+
+    /// Returns when the server stops, or the caller's login ends or has other rights.
+    pub async fn lost(&self) {
+        let mut rights = self.watch_rights();
+        loop {
+            tokio::select! {
+                () = self.server_stopping() => return,
+                Ok(()) = rights.changed() => {}
+                () = tokio::time::sleep(KEEPALIVE) => {}
+            }
+            if !self.is_still_admitted().await {
+                return;
+            }
+        }
+    }
 }
 
 /// Sends `frames` until they end, the server stops, or the caller's login ends or has other rights.
 pub fn reply(slot: StreamSlot, frames: impl Stream<Item = Result<Event>> + Send + 'static) -> Response {
+    reply_or_cut_off(slot, frames, || None)
+}
+
+/// Like [`reply`], for a client that cannot resume. If `frames` do not reach their end, it gets `last_frame`.
+pub fn reply_or_cut_off(
+    slot: StreamSlot,
+    frames: impl Stream<Item = Result<Event>> + Send + 'static,
+    last_frame: impl FnOnce() -> Option<Event> + Send + 'static,
+) -> Response {
     let keepalive = || Event::default().comment("keepalive");
     let body = stream! {
         // Moving the whole slot into the stream keeps its permit for as long as the stream lives.
@@ -81,10 +105,13 @@ pub fn reply(slot: StreamSlot, frames: impl Stream<Item = Result<Event>> + Send 
                     Some(Ok(frame)) => frame,
                     // The client comes back with its cursor.
                     Some(Err(error)) => break tracing::warn!("a stream has ended early: {error:?}"),
-                    None => break,
+                    None => return,
                 },
             };
             yield Ok::<_, Infallible>(frame);
+        }
+        if let Some(frame) = last_frame() {
+            yield Ok(frame);
         }
     };
     let unbuffered = [(header::CACHE_CONTROL.as_str(), "no-cache, no-transform"), ("x-accel-buffering", "no")];

@@ -4,6 +4,7 @@ mod access;
 mod approvals;
 mod backends;
 pub(crate) mod chat;
+pub(crate) mod connect;
 mod gate;
 mod hermes;
 pub(crate) mod history;
@@ -38,6 +39,7 @@ pub fn authenticated() -> Routes {
         .merge(approvals::routes())
         .merge(backends::routes())
         .merge(chat::routes())
+        .merge(connect::routes())
         .merge(gate::routes())
         .merge(hermes::routes())
         .merge(history::routes())

@@ -38,6 +38,11 @@ impl<T, const LIMIT: usize> Command<T, LIMIT> {
         parse(&self.raw.bytes)
     }
 
+    /// Frees the body's bytes, for a handler that goes on for long.
+    pub fn into_parts(self) -> (T, CommandOrigin) {
+        (self.body, self.origin)
+    }
+
     /// Uses an idempotency key that did not come in the header. If the header has one too, that wins.
     pub fn set_idempotency_key(&mut self, key: &[u8]) -> Result<()> {
         self.origin = self.raw.with_idempotency_key(self.origin.clone(), key)?;

@@ -16,6 +16,7 @@ use url::Url;
 use super::client::Client;
 use crate::http::app::App;
 use crate::http::error::{ApiError, Result};
+use crate::routes::connect::{mcp, openai};
 use crate::routes::workspace::preview;
 
 pub async fn check_host_and_origin(
@@ -33,7 +34,7 @@ pub async fn check_host_and_origin(
     }
     // A link from elsewhere may open a screen, but nothing from elsewhere may touch the API.
     let path = request.uri().path().strip_prefix(&app.site.base_path).unwrap_or_default();
-    let is_api = path.starts_with("/api/");
+    let is_api = path.starts_with("/api/") || path.starts_with(openai::PREFIX) || path == mcp::PATH;
     let is_foreign = match header_text(headers, ORIGIN.as_str()) {
         // A preview's own scripts and fonts are asked for from a frame that has no origin.
         Some("null") if path.starts_with(preview::PREFIX) => false,

@@ -17,7 +17,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// Clients send several of the aliases at once, so each is a field of its own.
-#[derive(Deserialize, ToSchema)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct NewAttachment {
     name: Option<String>,
@@ -45,6 +45,11 @@ fn from_base64(encoded: &[u8]) -> Option<Arc<[u8]>> {
 }
 
 impl NewAttachment {
+    /// `content` is base64, or a data URL.
+    pub fn new(name: Option<String>, content: String) -> Self {
+        Self { name, content: Some(content), ..Self::default() }
+    }
+
     pub fn decode(self, index: usize) -> Result<Upload> {
         let unreadable = |why| ApiError::invalid(problem::bad_attachment_content(index, why));
         let content = first_non_empty([self.content, self.data, self.base64, self.data_url])
