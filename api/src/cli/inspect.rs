@@ -1,6 +1,6 @@
 //! The commands that work on a database without serving it.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -11,7 +11,7 @@ use studio_runtime::history::database;
 use studio_runtime::host::fs::text;
 use studio_runtime::{Principal, Studio};
 
-use super::{Cli, TableFormat};
+use super::{Cli, TableFormat, print};
 use crate::http::{csv, sse};
 use crate::routes::history::dto::event::LogEvent;
 
@@ -76,7 +76,7 @@ pub async fn tail(cli: &Cli, after: Option<u64>, session: Option<&str>) -> Resul
     let mut tail = ctx.log().tail(after, session.map(SessionKey::new));
     loop {
         let line = serde_json::to_string(&LogEvent::from(tail.next().await?.as_ref()))?;
-        if !print(&format!("{line}\n"))? {
+        if !print::raw(&format!("{line}\n"))? {
             return Ok(());
         }
     }
@@ -100,24 +100,15 @@ pub async fn sql(cli: &Cli, query: &str, format: TableFormat) -> Result<()> {
             )
         }
         TableFormat::Table => {
-            // Control characters are replaced, so that an agent's text cannot send commands to the terminal.
-            let printable = |cell| csv::text(cell).replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
+            let printable = |cell| print::printable(&csv::text(cell)).replace('\t', " ");
             let mut table = comfy_table::Table::new();
             table.load_preset(comfy_table::presets::UTF8_FULL_CONDENSED).set_header(&result.columns);
             format!("{}\n", table.add_rows(result.rows.iter().map(|row| row.iter().map(printable))))
         }
     };
-    print(&text)?;
+    print::raw(&text)?;
     if result.truncated {
         eprintln!("Only the first {} rows are shown.", result.rows.len());
     }
     Ok(())
-}
-
-/// Returns false if the pipe has been closed, as `head` does.
-fn print(text: &str) -> Result<bool> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(false),
-        written => Ok(written.map(|()| true)?),
-    }
 }

@@ -1,11 +1,13 @@
 //! The flags, variables and subcommands.
 
+mod connect;
 mod doctor;
 mod eval;
 mod hermes_cli;
 mod init;
 mod inspect;
 mod plugin;
+mod print;
 mod receipt;
 mod remote;
 mod resolve;
@@ -186,6 +188,8 @@ struct Services {
 
 #[derive(Subcommand)]
 pub enum CliCommand {
+    #[command(flatten)]
+    Connect(connect::ConnectCommand),
     /// Ask a few questions, and write a config with an agent and a Telegram bot
     Init,
     /// Print the bearer token for scripts, which holds while no password is set

@@ -7,7 +7,8 @@ use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
 use super::{
-    Cli, CliCommand, doctor, eval, hermes_cli, init, inspect, plugin, receipt, sandbox, serve, token, transfer,
+    Cli, CliCommand, connect, doctor, eval, hermes_cli, init, inspect, plugin, print, receipt, sandbox, serve, token,
+    transfer,
 };
 use crate::http::app;
 
@@ -16,8 +17,9 @@ pub fn run() -> ExitCode {
     match sandbox::launch_if_asked().unwrap_or_else(run_subcommand) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("hermes-studio: {error:#}");
-            ExitCode::FAILURE
+            print::note(&format!("hermes-studio: {error:#}"));
+            // Shells give this status to a program that Ctrl-C has ended.
+            if error.is::<connect::Interrupted>() { ExitCode::from(130) } else { ExitCode::FAILURE }
         }
     }
 }
@@ -31,6 +33,7 @@ async fn run_subcommand() -> anyhow::Result<()> {
 
     match &cli.command {
         None => serve::serve(&cli).await,
+        Some(CliCommand::Connect(command)) => command.run(&cli).await,
         Some(CliCommand::Init) => init::init(&cli),
         Some(CliCommand::SmokeRuntime { arguments }) => hermes_cli::smoke(arguments),
         Some(CliCommand::Token { link, reset }) => token::print_token(&cli, *link, *reset).await,

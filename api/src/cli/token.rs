@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::process::Stdio;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use studio_domain::UserId;
 use studio_domain::backends::settings::Secret;
 use studio_runtime::access::token::{LinkHolder, TokenFile};
@@ -16,7 +16,7 @@ use super::Cli;
 /// A file in the data folder with the address where the server last listened, which a flag or `PORT=0` may have chosen.
 const ADDRESS_FILE: &str = "address";
 
-fn link(url: &str, file: &TokenFile, holder: LinkHolder) -> Result<String> {
+pub(super) fn link(url: &str, file: &TokenFile, holder: LinkHolder) -> Result<String> {
     Ok(format!("{url}/?token={}", file.new_link_code(holder)?))
 }
 
@@ -72,7 +72,12 @@ pub async fn announce(cli: &Cli, ctx: &studio_runtime::Context, url: &str) -> Re
             greeting +=
                 &format!("Sign in with this link, which works once: {}\n", link(url, file, LinkHolder::Anyone)?);
             if std::io::stdout().is_terminal() && !login::has_logins(ctx).await? {
-                tokio::spawn(open_in_browser(link(url, file, LinkHolder::SameAccount)?));
+                let link = link(url, file, LinkHolder::SameAccount)?;
+                tokio::spawn(async move {
+                    if let Err(error) = open_in_browser(&link).await {
+                        tracing::info!("{error}; open the sign-in link yourself");
+                    }
+                });
             }
         }
         None => tracing::warn!("STUDIO_AUTH is none: any program on this machine, the agent included, can use Studio"),
@@ -83,13 +88,12 @@ pub async fn announce(cli: &Cli, ctx: &studio_runtime::Context, url: &str) -> Re
     Ok(std::io::stdout().write_all(greeting.as_bytes())?)
 }
 
-async fn open_in_browser(link: String) {
+pub(super) async fn open_in_browser(link: &str) -> Result<()> {
     let default = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
     let program = std::env::var("BROWSER").ok().filter(|program| !program.is_empty()).unwrap_or_else(|| default.into());
     // The browser gets its own process group, so that Ctrl-C here does not close it.
     let opened =
         child::command(&program).arg(link).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).status().await;
-    if !opened.is_ok_and(|status| status.success()) {
-        tracing::info!("{program} could not open a browser; open the sign-in link yourself");
-    }
+    ensure!(opened.is_ok_and(|status| status.success()), "{program} could not open a browser");
+    Ok(())
 }

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-const SECRET_VARIABLES: [&str; 12] = [
+const SECRET_VARIABLES: [&str; 13] = [
+    "STUDIO_TOKEN",
     "STUDIO_OIDC_CLIENT_SECRET",
     "STUDIO_SECRET_KEY",
     "STUDIO_METRICS_TOKEN",

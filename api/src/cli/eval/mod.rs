@@ -12,11 +12,9 @@ use serde_json::{Value, json};
 
 use self::report::Results;
 use super::Cli;
-use super::remote::{Remote, RemoteFlags};
+use super::remote::{MAX_OUTAGE, Remote, RemoteFlags};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// The run goes on when Studio is back, so a restart is waited out.
-const MAX_OUTAGE: Duration = Duration::from_secs(120);
 
 #[derive(clap::Args)]
 pub struct EvalFlags {
@@ -44,32 +42,16 @@ pub struct EvalFlags {
     remote: RemoteFlags,
 }
 
-/// The id of what has this name or id in the list at `GET /api/{list}`.
-async fn id_of(remote: &Remote, list: &str, name: &str) -> Result<String> {
-    let reply = remote.get(list).await?;
-    let all = reply[list].as_array().map(Vec::as_slice).unwrap_or_default();
-    let names = || all.iter().filter_map(|item| item["name"].as_str());
-    let is_it = |item: &&Value| {
-        item["id"] == name || item["name"].as_str().is_some_and(|own| own.to_lowercase() == name.trim().to_lowercase())
-    };
-    let known = || format!("{name:?} is none of the {list}: {}", names().collect::<Vec<_>>().join(", "));
-    ensure!(all.iter().filter(is_it).count() < 2, "several {list} are named {name:?}, so give the id of one");
-    Ok(all.iter().find(is_it).and_then(|item| item["id"].as_str()).with_context(known)?.to_owned())
-}
-
 /// The suite's id, and the ids of its cases if only some are to be run.
 async fn find_suite(remote: &Remote, flags: &EvalFlags) -> Result<(String, Value)> {
     let path = Path::new(&flags.suite);
     if !path.is_file() && !path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
-        return Ok((id_of(remote, "suites", &flags.suite).await?, Value::Null));
+        return Ok((remote.id_of("suites", &flags.suite).await?, Value::Null));
     }
     ensure!(!flags.estimate, "--estimate changes nothing, so it cannot import a file; give the name of a suite");
     let file = std::fs::read(path).with_context(|| format!("{} cannot be read", path.display()))?;
-    let project = if let Some(name) = &flags.project {
-        Some(("projectId", id_of(remote, "projects", name).await?))
-    } else {
-        None
-    };
+    let project =
+        if let Some(name) = &flags.project { Some(("projectId", remote.id_of("projects", name).await?)) } else { None };
     let request = remote.request(Method::POST, "suites/import?replace=true").query(project.as_slice());
     let mut imported = remote.send(request.header("content-type", "application/yaml").body(file)).await?;
     Ok((imported["suite"]["id"].as_str().unwrap_or_default().to_owned(), imported["caseIds"].take()))
@@ -91,7 +73,7 @@ pub async fn eval(cli: &Cli, flags: &EvalFlags) -> Result<()> {
     let (suite, cases) = find_suite(&remote, flags).await?;
     let mut agents = Vec::new();
     for name in &flags.agents {
-        agents.push(id_of(&remote, "agents", name).await?);
+        agents.push(remote.id_of("agents", name).await?);
     }
     let [models, agents] = [&flags.models, &agents].map(|chosen| (!chosen.is_empty()).then_some(chosen));
     let choices = json!({ "caseIds": cases, "models": models, "agents": agents, "repeats": flags.repeats });

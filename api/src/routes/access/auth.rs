@@ -129,6 +129,8 @@ async fn check_login(State(app): State<App>, caller: Caller) -> Result<Json<Logi
 #[derive(Deserialize)]
 struct SignInLinkQuery {
     token: Option<String>,
+    /// The path of the screen to go on to, such as `jobs`.
+    screen: Option<String>,
 }
 
 /// Serves the web app's first page. If the address is a sign-in link, it is exchanged for a cookie.
@@ -144,7 +146,12 @@ async fn follow_link(
     };
     let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().map(|peer| peer.0);
     let login = login::log_in_by_link(&app.system_context(), &code, &visit.visitor, peer).await?;
-    let page = format!("{}/{}", app.site.base_path, if login.is_some() { "" } else { "#spent-link" });
+    // A path that began with a slash would lead to another site.
+    let is_own_path = |path: &String| {
+        path.starts_with(|first: char| first.is_ascii_alphabetic()) && path.bytes().all(|byte| byte.is_ascii_graphic())
+    };
+    let screen = link.screen.filter(is_own_path).unwrap_or_default();
+    let page = format!("{}/{}", app.site.base_path, if login.is_some() { &screen } else { "#spent-link" });
     Ok((login.map(|login| cookies(&app, &visit.client, Some(&login.token))), Redirect::to(&page)).into_response())
 }
 
