@@ -9,7 +9,7 @@ use super::error::ErrorReply;
 use crate::v1::dto::chat_events::EventNaming;
 
 /// The routes that take a body but append no event of their own, and so have no use for an idempotency key.
-const WITHOUT_IDEMPOTENCY_KEY: [&str; 17] = [
+const WITHOUT_IDEMPOTENCY_KEY: [&str; 19] = [
     "/api/me/bot-code",
     "/api/me/passkeys/options",
     "/api/me/phone-link",
@@ -22,6 +22,8 @@ const WITHOUT_IDEMPOTENCY_KEY: [&str; 17] = [
     "/api/budgets/preview",
     "/api/suites/{id}/estimate",
     "/api/mcp/preview",
+    "/api/mcp/snippet",
+    "/api/mcp/test",
     "/api/oauth/device-code",
     "/api/skills/preview",
     "/api/terminal-close",

@@ -1,4 +1,4 @@
-//! The MCP servers in Hermes's config: listing, saving and reloading them.
+//! The MCP servers in Hermes's config: listing, testing, saving and reloading them.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
@@ -8,16 +8,19 @@ use serde_json::{Map, Value, json};
 use studio_domain::backends::backend;
 use studio_domain::{CommandError, problem};
 use studio_host::formats::yaml;
-use studio_host::hermes::{config, hook, mcp, secrets};
+use studio_host::hermes::{config, hook, mcp, mcp_probe, secrets};
 use studio_store::{CommandOrigin, Commit};
+use tokio::sync::Semaphore;
 use utoipa::ToSchema;
 
 use super::gateway::{self, StartedGateway};
 use super::homes::Home;
 use crate::backends::connection::monitor;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 const SECTION: &str = "mcp_servers";
+/// Each test is a Python process.
+const MAX_TESTS_AT_ONCE: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +44,8 @@ pub struct McpServer {
     env: Option<BTreeMap<String, String>>,
     url: Option<String>,
     headers: Option<BTreeMap<String, String>>,
+    /// The address speaks the older transport, server-sent events. If it is left out, it stays as it is.
+    sse: Option<bool>,
     /// In seconds.
     timeout: Option<u32>,
     connect_timeout: Option<u32>,
@@ -49,7 +54,7 @@ pub struct McpServer {
 }
 
 impl McpServer {
-    fn from_config(name: &str, entry: &Value) -> Self {
+    pub(super) fn from_config(name: &str, entry: &Value) -> Self {
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let field = |name: &str| entry.get(name).filter(|value| !value.is_null());
         let pairs =
@@ -64,6 +69,7 @@ impl McpServer {
             env: pairs("env"),
             url: field("url").map(text),
             headers: pairs("headers"),
+            sse: field("url").map(|_| entry["transport"] == "sse"),
             timeout: seconds("timeout"),
             connect_timeout: seconds("connect_timeout"),
             auth: field("auth").cloned(),
@@ -98,6 +104,11 @@ impl McpServer {
             } else if value != before {
                 entry.insert(name.into(), value);
             }
+        }
+        if self.is_http() && self.sse == Some(true) {
+            entry.insert("transport".into(), json!("sse"));
+        } else if (self.sse.is_some() || !self.is_http()) && old["transport"] == "sse" {
+            entry.shift_remove("transport");
         }
         entry.into()
     }
@@ -171,6 +182,22 @@ pub async fn save(ctx: &Context, origin: &CommandOrigin, home: &Home, server: Mc
 pub async fn preview(home: &Home, servers: Vec<McpServer>, replaces: Option<&[String]>) -> Result<String> {
     let section = new_section(&checked(servers)?, &masked_section(home).await?, replaces)?;
     Ok(yaml::with_value("", &[SECTION], Some(&section)).unwrap_or_default())
+}
+
+/// Connects to a server, saved or not, and lists its tools. It saves nothing, and leaves the gateway alone.
+pub async fn test(ctx: &Context, home: &Home, server: McpServer) -> Result<mcp_probe::Probed> {
+    static TESTS: Semaphore = Semaphore::const_new(MAX_TESTS_AT_ONCE);
+    let server = checked(vec![server])?.pop().ok_or(CommandError::Invalid(problem::is_required("name")))?;
+    let program = gateway::hermes_program(ctx).await?.ok_or(CommandError::Conflict(problem::hermes_not_installed()))?;
+    let _permit = TESTS.try_acquire().map_err(|_| Error::Overloaded(problem::mcp_tests_busy()))?;
+    let saved_name = server.previous_name.clone().unwrap_or_else(|| server.name.clone());
+    let masked = server.to_config(&masked_section(home).await?[&saved_name]);
+    let root = ctx.config().hermes_home.clone();
+    let prepare = move |home: &Home| {
+        Ok((mcp_probe::python_of(&program, &root)?, mcp_probe::unmasked_entry(&home.folder, &saved_name, masked)?))
+    };
+    let (python, entry) = home.read(prepare).await?;
+    Ok(mcp_probe::probe(&python, &home.folder, &server.name, &entry).await?)
 }
 
 pub struct Reloaded {

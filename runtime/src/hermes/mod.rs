@@ -8,6 +8,7 @@ pub mod keys;
 pub mod knowledge;
 pub mod log_files;
 pub mod mcp;
+pub mod mcp_snippet;
 pub mod memory;
 pub mod nous_login;
 pub mod patterns;

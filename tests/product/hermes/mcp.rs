@@ -70,3 +70,45 @@ async fn each_profile_has_its_own_servers_and_folder_and_each_servers_state_is_t
     rig.kill_gateway();
     until("no state is claimed", async || states("work").await["only"]["state"] == "unknown").await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_readmes_snippet_is_tested_with_hermess_own_client_before_and_after_it_is_saved() {
+    let (rig, home) = (Rig::shared(), tempfile::tempdir().unwrap());
+    let (python, config) = (rig.get("HERMES_PYTHON"), home.path().join("config.yaml"));
+    let setup = Setup::sqlite().await.portable().with("HERMES_HOME", home.path().to_str().unwrap());
+    let studio = setup.with("HERMES_AGENT_PATH", python.trim_end_matches("/bin/python")).start_as_owner().await;
+    let secret = unique();
+    let picky = format!(
+        "import os, sys\nif len(os.environ['API_KEY']) != 32: sys.exit('bad key ' + os.environ['API_KEY'])\n{SERVER}"
+    );
+    let snippet = json!({ "mcpServers": {
+        "notes": { "command": python, "args": ["-c", picky], "env": { "API_KEY": secret }, "autoApprove": [] },
+        "studio": { "url": format!("{}/mcp", studio.url), "headers": { "Authorization": format!("Bearer {}", studio.make_token(&["read"]).await) } },
+        "older": { "type": "sse", "url": format!("http://127.0.0.1:{}/sse", free_port()) },
+    } });
+    let read = studio.request("POST", "/api/mcp/snippet").body(format!("```json\n{snippet:#}\n```")).await.ok();
+    assert_eq!(read["ignored"], json!(["notes.autoApprove"]));
+    let test = async |server: &Value| studio.post("/api/mcp/test", server.clone()).await.ok();
+    let tested = test(&read["servers"][1]).await;
+    assert!(items(&each(&tested["tools"], "name")).contains(&json!("search_chats")), "{tested}");
+    assert!(!config.exists());
+
+    let saved = studio.request("PUT", "/api/mcp/servers").json(&json!({ "servers": read["servers"] })).await.ok();
+    assert!(!saved.to_string().contains(&secret));
+    assert_eq!(test(&saved["servers"][0]).await["tools"], json!([{ "name": "whose", "description": "Tells." }]));
+    studio
+        .post("/api/mcp/servers", json!({ "name": "older", "url": read["servers"][2]["url"], "timeout": 5 }))
+        .await
+        .ok();
+    assert_eq!(each(&studio.get("/api/mcp/servers").await["servers"], "sse"), json!([null, false, true]));
+
+    let wrong_key =
+        json!({ "name": "notes", "command": python, "args": ["-c", picky], "env": { "API_KEY": "not-the-right-one" } });
+    let missing = json!({ "name": "x", "command": "no-such-program" });
+    let silent =
+        json!({ "name": "x", "command": python, "args": ["-c", "import sys; sys.stdin.read()"], "connectTimeout": 1 });
+    let (wrong_key, missing, silent) = tokio::join!(test(&wrong_key), test(&missing), test(&silent));
+    assert!(wrong_key["ok"] == false && text(&wrong_key["log"]).ends_with("bad key …"), "{wrong_key}");
+    assert_eq!(missing["error"], "the command no-such-program was not found");
+    assert!(text(&silent["error"]).contains("within 1 seconds"), "{silent}");
+}

@@ -12,6 +12,7 @@ pub mod knowledge;
 pub mod learned;
 pub mod logs;
 pub mod mcp;
+pub mod mcp_probe;
 pub mod memory;
 pub mod nous_login;
 pub mod plugin;

@@ -10,13 +10,15 @@ use studio_runtime::hermes::gateway::{self, GatewayState};
 use studio_runtime::hermes::homes::Home;
 use studio_runtime::hermes::mcp;
 use studio_runtime::hermes::mcp::{McpServer, Reloaded};
+use studio_runtime::hermes::mcp_snippet::{self, McpSnippet};
 use studio_runtime::log::Commit;
 use utoipa::ToSchema;
 
 use super::dto::mcp::McpStatus;
 use crate::http::error::{ApiError, Result};
-use crate::http::extract::body::Command;
+use crate::http::extract::body::{Command, RawBody};
 use crate::http::extract::profile::{ProfileHome, ProfileParam};
+use crate::http::middleware::PrivateNetworkOnly;
 use crate::http::reply::Committed;
 use crate::http::route::routes;
 use crate::routes::Routes;
@@ -26,6 +28,8 @@ pub fn routes() -> Routes {
         .routes(routes!(list_servers => Admin, replace_servers => Admin, save_server => Admin))
         .routes(routes!(get_statuses => Admin))
         .routes(routes!(preview_servers => Admin))
+        .routes(routes!(read_snippet => Admin))
+        .routes(routes!(test_server => Admin))
         .routes(routes!(reload_servers => Admin))
 }
 
@@ -135,6 +139,63 @@ struct McpYaml {
 async fn preview_servers(ProfileHome(home): ProfileHome, command: Command<NewMcpServers>) -> Result<Json<McpYaml>> {
     let NewMcpServers { servers, replaces } = command.body;
     Ok(Json(McpYaml { ok: true, yaml: mcp::preview(&home, servers, replaces.as_deref()).await? }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct McpSnippetReply {
+    ok: bool,
+    #[serde(flatten)]
+    snippet: McpSnippet,
+}
+
+/// The servers in a README's JSON snippet, without saving them
+///
+/// The body is the snippet as it was copied, of up to 1 MB.
+#[utoipa::path(
+    post, path = "/api/mcp/snippet", tag = "Hermes",
+    request_body(content = String, content_type = "text/plain"),
+    responses((status = OK, body = McpSnippetReply)),
+)]
+async fn read_snippet(body: RawBody<{ 1 << 20 }>) -> Result<Json<McpSnippetReply>> {
+    Ok(Json(McpSnippetReply { ok: true, snippet: mcp_snippet::read(&body.bytes)? }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct McpTool {
+    name: String,
+    /// Its start.
+    description: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct McpTested {
+    /// It connected, and listed its tools.
+    ok: bool,
+    tools: Vec<McpTool>,
+    #[serde(serialize_with = "crate::http::language::optional_error")]
+    error: Option<String>,
+    /// The end of what a program that failed wrote to its standard error.
+    log: Option<String>,
+}
+
+/// Connect to an MCP server with Hermes's own client, and list its tools
+///
+/// The server need not be saved. If it is a program, that is run on Studio's machine. A failure gives 200 with `ok: false`.
+#[utoipa::path(
+    post, path = "/api/mcp/test", tag = "Hermes",
+    params(ProfileParam),
+    request_body = McpServer,
+    responses((status = OK, body = McpTested)),
+)]
+async fn test_server(
+    ctx: Context,
+    _: PrivateNetworkOnly,
+    ProfileHome(home): ProfileHome,
+    command: Command<McpServer>,
+) -> Result<Json<McpTested>> {
+    let probed = mcp::test(&ctx, &home, command.body).await?;
+    let tools = probed.tools.into_iter().map(|tool| McpTool { name: tool.name, description: tool.description });
+    Ok(Json(McpTested { ok: probed.error.is_none(), tools: tools.collect(), error: probed.error, log: probed.log }))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/ui/Dialog";
-import { Labelled, TextArea, TextField } from "~/components/ui/Fields";
+import { Checkbox, Labelled, TextArea, TextField } from "~/components/ui/Fields";
 import { SegmentedControl } from "~/components/ui/SegmentedControl";
 import type { Schemas } from "~/lib/api/client";
 
@@ -22,6 +22,7 @@ export function McpDialog({
 }): ReactNode {
   const { t } = useTranslation();
   const [transport, setTransport] = useState(server.transport ?? "stdio");
+  const [sse, setSse] = useState(!!server.sse);
   const [error, setError] = useState<Error>();
   const pairsField = transport === "stdio" ? "env" : "headers";
   const separator = transport === "stdio" ? "=" : ":";
@@ -45,7 +46,7 @@ export function McpDialog({
     const transportFields =
       transport === "stdio"
         ? { command: field("command").trim(), args: lines(field("args")) }
-        : { url: field("url").trim() };
+        : { url: field("url").trim(), sse };
 
     // An `auth` value that is not a string was written by hand in the file, and is kept as it is.
     const auth = server.auth && typeof server.auth !== "string" ? server.auth : field("auth").trim() || null;
@@ -85,6 +86,7 @@ export function McpDialog({
         onChange={setTransport}
       />
       {transport === "stdio" ? [text("command"), area("args", server.args ?? [])] : text("url")}
+      {transport === "http" && <Checkbox label={t("mcp.sse")} checked={sse} onChange={setSse} />}
       {area(
         pairsField,
         Object.entries(server[pairsField] ?? {}).map((pair) => pair.join(separator === "=" ? separator : ": ")),

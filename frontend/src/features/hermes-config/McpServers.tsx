@@ -1,10 +1,10 @@
-import { Add01Icon, Delete02Icon, PencilEdit01Icon } from "@hugeicons/core-free-icons";
+import { Add01Icon } from "@hugeicons/core-free-icons";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useBlocker } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { RestartNotice } from "~/components/domain/Restart";
-import { Button, IconButton } from "~/components/ui/Button";
+import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
 import { CopyButton } from "~/components/ui/CopyButton";
 import { FormDialog } from "~/components/ui/Dialog";
@@ -13,11 +13,11 @@ import { FormError } from "~/components/ui/Fields";
 import { Notice } from "~/components/ui/Notice";
 import { QueryState } from "~/components/ui/QueryState";
 import { SectionHeader } from "~/components/ui/SectionHeader";
-import { SettingsRow } from "~/components/ui/SettingsRow";
-import { api, call } from "~/lib/api/client";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { refresh } from "~/lib/api/queries";
 import { McpDialog, type Server } from "./McpDialog";
-import { McpBadge, McpDetails } from "./McpStatus";
+import { McpServerRow } from "./McpServerRow";
+import { McpSnippetDialog } from "./McpSnippetDialog";
 import { mcpQuery, mcpStatusQuery } from "./queries";
 
 function Yaml({ profile, servers }: { profile?: string; servers: Server[] }): ReactNode {
@@ -43,6 +43,8 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
   const { t } = useTranslation();
   const [draft, storeDraft] = useState<{ servers: Server[]; read: Server[] }>();
   const [editing, setEditing] = useState<Server>();
+  const [isPasting, setPasting] = useState(false);
+  const [pasteNotes, setPasteNotes] = useState("");
   const query = useQuery(mcpQuery(profile));
   const servers = draft?.servers ?? query.data ?? [];
   const read = draft?.read ?? servers;
@@ -53,7 +55,11 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
     replaces: read.map(({ name = "" }) => name).filter((name) => servers.every((server) => server.name !== name)),
   };
 
-  const setDraft = (next?: Server[]): void => storeDraft(next && { servers: next, read });
+  const setDraft = (next?: Server[]): void => {
+    storeDraft(next && { servers: next, read });
+    if (!next) setPasteNotes("");
+  };
+
   const statuses = useQuery(mcpStatusQuery(profile)).data;
   // An edited server has no status, because the gateway still runs its saved version.
   const statusOf = (server: Server) => (read.includes(server) ? statuses?.[server.name ?? ""] : undefined);
@@ -86,6 +92,16 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
     setEditing(undefined);
   };
 
+  const addPasted = (snippet: Schemas["McpSnippet"]): void => {
+    const notes = (["placeholders", "ignored"] as const)
+      .filter((kind) => snippet[kind].length > 0)
+      .map((kind) => t(`mcp.${kind}`, { keys: snippet[kind].join(", ") }));
+    setDraft([...servers, ...snippet.servers]);
+    setPasteNotes(notes.join("\n"));
+    setPasting(false);
+  };
+
+  const takenNames = servers.map(({ name = "" }) => name);
   const states = Object.values(statuses ?? {}).map(({ state }) => state);
   const hasFailed = !save.isSuccess && states.includes("failed");
   const isLoaded = reload.data?.ok && !states.includes("needs_restart");
@@ -115,44 +131,33 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
         title={t("screens.mcp")}
         subtitle={t("mcp.about")}
         action={
-          <Button icon={Add01Icon} disabled={!query.data} onClick={() => setEditing({})}>
-            {t("mcp.add")}
-          </Button>
+          <div className="flex flex-wrap justify-end gap-2">
+            <Button disabled={!query.data} onClick={() => setPasting(true)}>
+              {t("mcp.paste")}
+            </Button>
+            <Button icon={Add01Icon} disabled={!query.data} onClick={() => setEditing({})}>
+              {t("mcp.add")}
+            </Button>
+          </div>
         }
       />
       <QueryState query={query}>
         {() => (
           <Card padding="none">
             {servers.length === 0 && <p className="p-4 text-muted">{t("mcp.empty")}</p>}
-            {servers.map((server) => {
-              const status = statusOf(server);
-
-              return (
-                <SettingsRow
-                  key={server.name}
-                  label={server.name ?? ""}
-                  description={
-                    <>
-                      <code className="text-xs">
-                        {server.url ?? [server.command, ...(server.args ?? [])].join(" ")}
-                      </code>
-                      {status && <McpDetails status={status} />}
-                    </>
-                  }
-                >
-                  {status && <McpBadge status={status} />}
-                  <IconButton icon={PencilEdit01Icon} label={t("editor.edit")} onClick={() => setEditing(server)} />
-                  <IconButton
-                    icon={Delete02Icon}
-                    label={t("common.remove")}
-                    onClick={() => setDraft(servers.filter((other) => other !== server))}
-                  />
-                </SettingsRow>
-              );
-            })}
+            {servers.map((server) => (
+              <McpServerRow
+                key={server.name}
+                {...{ profile, server }}
+                status={statusOf(server)}
+                onEdit={() => setEditing(server)}
+                onRemove={() => setDraft(servers.filter((other) => other !== server))}
+              />
+            ))}
           </Card>
         )}
       </QueryState>
+      {pasteNotes && <Notice tone="info" title={t("mcp.pasted")} detail={pasteNotes} />}
       {draft ? (
         <Notice
           tone="info"
@@ -176,13 +181,9 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
         </Disclosure>
       )}
       {editing && (
-        <McpDialog
-          server={editing}
-          takenNames={servers.map(({ name = "" }) => name)}
-          onDone={applyEdit}
-          onClose={() => setEditing(undefined)}
-        />
+        <McpDialog server={editing} takenNames={takenNames} onDone={applyEdit} onClose={() => setEditing(undefined)} />
       )}
+      {isPasting && <McpSnippetDialog takenNames={takenNames} onDone={addPasted} onClose={() => setPasting(false)} />}
       {blocker.status === "blocked" && (
         <FormDialog
           danger

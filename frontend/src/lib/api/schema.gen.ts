@@ -2114,6 +2114,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/mcp/snippet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * The servers in a README's JSON snippet, without saving them
+         * @description The body is the snippet as it was copied, of up to 1 MB.
+         */
+        post: operations["read_snippet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/mcp/status": {
         parameters: {
             query?: never;
@@ -2125,6 +2145,26 @@ export interface paths {
         get: operations["get_statuses"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Connect to an MCP server with Hermes's own client, and list its tools
+         * @description The server need not be saved. If it is a program, that is run on Studio's machine. A failure gives 200 with `ok: false`.
+         */
+        post: operations["test_server"];
         delete?: never;
         options?: never;
         head?: never;
@@ -7735,6 +7775,8 @@ export interface components {
             name?: string;
             /** @description The server's old name, when it is being renamed. It keeps all its other settings. */
             previousName?: string | null;
+            /** @description The address speaks the older transport, server-sent events. If it is left out, it stays as it is. */
+            sse?: boolean | null;
             /**
              * Format: int32
              * @description In seconds.
@@ -7747,6 +7789,16 @@ export interface components {
             message?: string | null;
             ok: boolean;
             servers: components["schemas"]["McpServer"][];
+        };
+        McpSnippet: {
+            /** @description The settings that were left out, as `server.key`. */
+            ignored: string[];
+            /** @description The settings whose values seem to be for the user to fill in, as `server.key`. */
+            placeholders: string[];
+            servers: components["schemas"]["McpServer"][];
+        };
+        McpSnippetReply: components["schemas"]["McpSnippet"] & {
+            ok: boolean;
         };
         /** @enum {string} */
         McpState: "connected" | "not_offered" | "connecting" | "failed" | "disabled" | "needs_restart" | "unknown";
@@ -7763,6 +7815,19 @@ export interface components {
             servers: {
                 [key: string]: components["schemas"]["McpStatus"];
             };
+        };
+        McpTested: {
+            error?: string | null;
+            /** @description The end of what a program that failed wrote to its standard error. */
+            log?: string | null;
+            /** @description It connected, and listed its tools. */
+            ok: boolean;
+            tools: components["schemas"]["McpTool"][];
+        };
+        McpTool: {
+            /** @description Its start. */
+            description: string;
+            name: string;
         };
         /** @enum {string} */
         McpTransport: "stdio" | "http";
@@ -15946,6 +16011,38 @@ export interface operations {
             };
         };
     };
+    read_snippet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "text/plain": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpSnippetReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_statuses: {
         parameters: {
             query?: {
@@ -15964,6 +16061,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["McpStatuses"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    test_server: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["McpServer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpTested"];
                 };
             };
             /** @description What went wrong */
