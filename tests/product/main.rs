@@ -56,6 +56,7 @@ mod approvals;
 mod backends;
 mod bots;
 mod chat;
+mod connect;
 mod gate;
 mod hermes;
 mod history;

@@ -47,6 +47,7 @@ pub use self::rig::{NO_PLUGIN, Rig};
 pub use self::storm::reconnect_together;
 pub use self::studio::{Setup, Studio};
 pub use self::teams::{path_of, planning, run_of, step};
+pub use self::terminal::Terminal;
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -59,6 +59,10 @@ impl Studio {
         self.post(&format!("/api/sessions/{session}/sharing"), json!({ "userId": person.id, "access": access.into() }))
     }
 
+    pub async fn make_token(&self, scopes: &[&str]) -> String {
+        text(&self.post("/api/tokens", json!({ "name": "script", "scopes": scopes })).await.created()["token"]).into()
+    }
+
     pub async fn status_of(&self, path: &str) -> u16 {
         self.request("GET", path).await.status
     }

@@ -74,7 +74,7 @@ impl Setup {
         Self { launcher: launcher.iter().map(ToString::to_string).collect(), ..self }
     }
 
-    fn command(&self) -> Command {
+    pub fn command(&self) -> Command {
         let mut words = self.launcher.iter().map(String::as_str).chain([env!("CARGO_BIN_EXE_hermes-studio")]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words).env_clear().envs(&self.variables).kill_on_drop(true);

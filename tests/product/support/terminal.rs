@@ -43,6 +43,14 @@ impl Terminal {
         self.showing(question).await;
         writeln!(self.keyboard, "{answer}").unwrap();
     }
+
+    pub fn press(&mut self, keys: &str) {
+        write!(self.keyboard, "{keys}").unwrap();
+    }
+
+    pub async fn exit_code(&mut self) -> u32 {
+        eventually("the program has ended", async || self.program.try_wait().unwrap()).await.exit_code()
+    }
 }
 
 impl Drop for Terminal {
