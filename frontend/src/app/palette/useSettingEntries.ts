@@ -29,7 +29,7 @@ export function useSettingEntries(): Group {
       t("appearance.language"),
       ...Object.values(t("preferences.names", { returnObjects: true })),
     ],
-    account: [t("passkeys.title"), t("devices.title"), t("tokens.title")],
+    account: [t("passkeys.title"), t("devices.title"), t("tokens.title"), t("connect.title")],
     phone: [t("phone.open"), t("phone.install"), t("push.title")],
     people: [t("accounts.invite")],
     snippets: [...(isAdmin ? [t("titles.byModel")] : []), t("snippets.title")],

@@ -11,6 +11,7 @@ import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
+import { connect } from "./connect";
 import { crews } from "./crews";
 import { dashboard } from "./dashboard";
 import { sessionDebugger } from "./debugger";
@@ -64,6 +65,7 @@ export const en = {
   ...changes,
   ...chat,
   ...common,
+  ...connect,
   ...crews,
   ...dashboard,
   ...sessionDebugger,

@@ -12,6 +12,7 @@ import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
+import { connect } from "./connect";
 import { crews } from "./crews";
 import { dashboard } from "./dashboard";
 import { sessionDebugger } from "./debugger";
@@ -68,6 +69,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...changes,
   ...chat,
   ...common,
+  ...connect,
   ...crews,
   ...dashboard,
   ...sessionDebugger,

@@ -9,6 +9,7 @@ import { PasskeySettings } from "~/features/access/PasskeySettings";
 import { RequireLogin } from "~/features/access/RequireLogin";
 import { TokenSettings } from "~/features/access/TokenSettings";
 import { settingsQuery } from "~/features/backends/queries";
+import { ConnectSnippets } from "~/features/connect/ConnectSnippets";
 import { usePerson } from "~/lib/people";
 
 export function AccountPage(): ReactNode {
@@ -26,6 +27,7 @@ export function AccountPage(): ReactNode {
         <LinkedAccounts />
         <TokenSettings />
       </RequireLogin>
+      <ConnectSnippets />
     </Page>
   );
 }
