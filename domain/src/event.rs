@@ -50,6 +50,7 @@ use crate::replay::suite_run::{SuiteRun, SuiteRunEvent};
 use crate::spending::budget::{Budget, BudgetEvent};
 use crate::spending::pricing::{Pricing, PricingEvent};
 use crate::teams::agent::{Agent, AgentEvent};
+use crate::teams::board::{Board, BoardEvent};
 use crate::teams::crew::{Crew, CrewEvent};
 use crate::teams::dispatch::{Dispatch, DispatchEvent};
 use crate::teams::task::{Task, TaskEvent};
@@ -226,6 +227,7 @@ catalogue! {
     Agent(AgentEvent),
     ApiToken(ApiTokenEvent),
     Backends(BackendEvent),
+    Board(BoardEvent),
     Budget(BudgetEvent),
     Case(CaseEvent),
     CaseRun(CaseRunEvent),

@@ -35,7 +35,7 @@ use crate::jobs::{channels, job_list, job_runs};
 use crate::projects::{checks, project_list, turn_changes, worktrees};
 use crate::replay::{case_runs, cases, proposals, ratings, replayed_calls, suite_runs, suites};
 use crate::spending::{analytics, budgets, prices};
-use crate::teams::{agents, crews, dispatches, tasks, templates, workflows};
+use crate::teams::{agents, boards, crews, dispatches, tasks, templates, workflows};
 use crate::workspace::trash;
 
 pub use crate::framework::checkpoints::Checkpoint;
@@ -67,6 +67,7 @@ const ALL_TABLES: &[&dyn table::Table] = &[
     &PhantomData::<backend_list::BackendRow>,
     &search::SearchIndex,
     &PhantomData::<tasks::TaskRow>,
+    &PhantomData::<boards::BoardRow>,
     &PhantomData::<agents::AgentRow>,
     &PhantomData::<crews::CrewRow>,
     &PhantomData::<workflows::WorkflowRow>,

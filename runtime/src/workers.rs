@@ -12,7 +12,7 @@ use crate::history::{erasure, fingerprints};
 use crate::projects::checkpoints::storage;
 use crate::projects::{undo, worktrees};
 use crate::spending::budgets;
-use crate::teams::dispatches;
+use crate::teams::{card_starter, dispatches};
 use crate::workspace::{terminals, trash};
 use crate::{Context, Error, Principal, Result, Studio, chat, jobs, replay};
 
@@ -43,6 +43,7 @@ impl Workers {
         tasks.spawn(studio_yaml::run_agents_and_bots(ctx.clone()));
         tasks.spawn(chat::runner::scheduler::run_scheduler(ctx.clone()));
         tasks.spawn(dispatches::run_dispatcher(ctx.clone()));
+        tasks.spawn(card_starter::run_card_starter(ctx.clone()));
         tasks.spawn(erasure::remove_outdated_copies(ctx.clone()));
         tasks.spawn(erasure::clean_files_after_removals(ctx.clone()));
         tasks.spawn(budgets::run_budget_watcher(ctx.clone()));

@@ -39,6 +39,16 @@ impl Change {
             self.side_writes.push(Sql::new(statement).bind(event_type.0).bind(through.0).bind(stream_id.unwrap_or("")));
         }
     }
+
+    /// Like [`Self::release_blobs`], for one blob of one stream's events.
+    pub fn release_blob(&mut self, event_type: EventType<'_>, stream_id: &str, blob: &BlobHash) {
+        const RELEASE: &str = "DELETE FROM blob_references WHERE hash = $1 AND EXISTS (SELECT 1 FROM events \
+            WHERE events.position = blob_references.position AND event_type = $2 AND aggregate_id = $3)";
+        const DELETE: &str =
+            "DELETE FROM blobs WHERE hash = $1 AND NOT EXISTS (SELECT 1 FROM blob_references WHERE hash = $1)";
+        self.side_writes.push(Sql::new(RELEASE).bind(blob.as_str()).bind(event_type.0).bind(stream_id));
+        self.side_writes.push(Sql::new(DELETE).bind(blob.as_str()));
+    }
 }
 
 impl Store {

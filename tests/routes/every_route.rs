@@ -15,7 +15,7 @@ fn routes() -> Vec<Route> {
     let document = serde_json::to_value(hermes_studio::openapi_document()).unwrap();
     let mut routes = Vec::new();
     for (template, operations) in document["paths"].as_object().unwrap() {
-        let template = template.replace("{service}", "speech").replace("{file}", "user");
+        let template = template.replace("{service}", "speech").replace("{file}", "user").replace("{column}", "todo");
         let segments: Vec<_> = template.split('/').map(|part| if part.starts_with('{') { "1" } else { part }).collect();
         for (method, operation) in operations.as_object().unwrap() {
             routes.push(Route {

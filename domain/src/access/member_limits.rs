@@ -10,6 +10,7 @@ use crate::chat::session::SessionEvent;
 use crate::gate::mode::Mode;
 use crate::jobs::job::{JobEvent, JobRunner, JobSpec, LOCAL_CHANNEL};
 use crate::projects::worktree::WorktreeEvent;
+use crate::teams::board::BoardEvent;
 use crate::teams::crew::CrewEvent;
 use crate::teams::dispatch::DispatchEvent;
 use crate::teams::task::TaskEvent;
@@ -57,6 +58,10 @@ pub fn check(person: &Person, event: &Event) -> Result<(), CommandError> {
             problem::runs_on_change_for_admins()
         }
         Event::SuiteRun(SuiteRunEvent::BisectionBegan { .. }) => problem::runs_on_change_for_admins(),
+        // Both reach other people's cards, and a card starts with the rights of the person who put it in the column.
+        Event::Board(BoardEvent::SelfStartSet { .. } | BoardEvent::LimitSet { project: None, .. }) => {
+            problem::admins_only()
+        }
         Event::Session(SessionEvent::CommandApproved { .. }) => problem::admins_only(),
         _ => return Ok(()),
     };

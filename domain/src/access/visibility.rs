@@ -31,6 +31,7 @@ use crate::replay::suite_run::{SuiteRun, SuiteRunEvent};
 use crate::spending::budget::{Budget, BudgetEvent, BudgetLimit, BudgetScope};
 use crate::spending::pricing::Pricing;
 use crate::teams::agent::Agent;
+use crate::teams::board::Board;
 use crate::teams::crew::{Crew, CrewEvent, CrewEventType};
 use crate::teams::dispatch::{Dispatch, DispatchEvent, DispatchPurpose};
 use crate::teams::task::{Task, TaskEvent, TaskEventType};
@@ -44,7 +45,7 @@ pub const OPEN_STREAMS: [&str; 4] = [Agent::TYPE, Template::TYPE, Pricing::TYPE,
 /// Only the person whose they are sees these, and no admin.
 pub const PERSONAL_STREAMS: [&str; 4] = [Snippet::TYPE, SavedQuery::TYPE, Dismissal::TYPE, PushSubscription::TYPE];
 /// The admins see these, and so do the holders of their shares. A stream that is in no list is for the admins alone.
-const SHARED_STREAMS: [&str; 17] = [
+const SHARED_STREAMS: [&str; 18] = [
     Suite::TYPE,
     SuiteRun::TYPE,
     User::TYPE,
@@ -53,6 +54,7 @@ const SHARED_STREAMS: [&str; 17] = [
     Identity::TYPE,
     Project::TYPE,
     Task::TYPE,
+    Board::TYPE,
     Crew::TYPE,
     Dispatch::TYPE,
     Job::TYPE,
@@ -165,6 +167,10 @@ impl Holder {
         &self.0
     }
 
+    pub fn user_id(&self) -> Option<UserId> {
+        self.0.strip_prefix("user:").map(UserId::new)
+    }
+
     fn is_project(&self) -> bool {
         self.0.starts_with("project:")
     }
@@ -243,6 +249,10 @@ impl VisibilityChange {
             Event::Sharing(event) => return Self::of_sharing(event),
             Event::Task(TaskEvent::Created { card, .. }) => work(&card.project_id),
             Event::Task(TaskEvent::Edited { edit }) => Self::Move(edit.project_id.clone()?, user),
+            Event::Board(event) => match event.project() {
+                Some(project) => follow(Project::TYPE, project.as_str()),
+                None => Self::Follow(Resource::open()),
+            },
             Event::Crew(CrewEvent::Created { spec }) => work(&spec.project),
             Event::Crew(CrewEvent::Edited { spec }) => Self::Move(spec.project.clone(), user),
             Event::Job(JobEvent::Created { spec, .. }) => work(&spec.project),

@@ -4,5 +4,6 @@ pub mod mode;
 pub mod question;
 pub mod record;
 pub mod sandbox;
+pub mod studio_tools;
 pub mod tool_call;
 pub mod tool_policy;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::record::{CallKey, DELEGATE_TOOL};
+use super::studio_tools::{CHANGING_TOOLS, READING_TOOLS};
 use crate::approvals::approval::{ApprovalPrompt, ApprovalScope, CallRef, GatedCall};
 use crate::approvals::approver::Approver;
 use crate::projects::attribution::Reach;
@@ -63,6 +64,8 @@ pub enum ToolKind {
     Write,
     /// It changes the agent's memory or skills. Each such change is a revision, and can be taken back.
     Learning,
+    /// It changes a card. Studio carries it out, with the rights of the turn's person.
+    Board,
     /// It arranges for work that would run outside the gate.
     Scheduling,
     /// It acts inside Hermes or another program, such as the browser or an MCP server. Only a rule can hold it back.
@@ -83,6 +86,8 @@ impl ToolKind {
             ("write_file" | "patch" | "process", _) => ToolKind::Write,
             ("memory" | "skill_manage", _) => ToolKind::Learning,
             ("cronjob", _) => ToolKind::Scheduling,
+            _ if READING_TOOLS.contains(&tool) => ToolKind::Read,
+            _ if CHANGING_TOOLS.contains(&tool) => ToolKind::Board,
             _ => ToolKind::Unconfined,
         }
     }
@@ -143,7 +148,7 @@ impl ToolCall {
                 targets.add_call(&self.tool, &self.arguments);
                 Some(Reach::Call(targets.into()))
             }
-            ToolKind::Read | ToolKind::Fetch | ToolKind::Learning | ToolKind::Scheduling => None,
+            ToolKind::Read | ToolKind::Fetch | ToolKind::Learning | ToolKind::Board | ToolKind::Scheduling => None,
         }
     }
 

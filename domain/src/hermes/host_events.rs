@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::kanban::KanbanAction;
 use crate::aggregate::aggregate;
 use crate::event::events;
 use crate::{CommandError, StreamId, TerminalId};
@@ -60,6 +61,11 @@ events! {
         "terminal.closed" => TerminalClosed { terminal: TerminalId, exit_code: u32 },
         /// An agent has been added to the file that lists the ACP agents.
         "config.agent_added" safe("id") => AcpAgentAdded { id: String },
+        /// A card on one of Hermes's own boards. What was written on it is only in Hermes's file.
+        "kanban.changed"
+            text("board")
+            safe("card")
+            => KanbanChanged { board: String, card: String, action: KanbanAction },
         "hermes.installed" safe("version") => HermesInstalled { version: String },
         /// From here on Studio restarts the gateway whenever it exits, until it is stopped.
         "gateway.started" => GatewayStarted { pid: Option<u32> },

@@ -66,7 +66,7 @@ pub fn lasting_effect(tool: &str, arguments: &Value, sandboxed: bool, folder: &P
             let is_outside = path.starts_with('~') || path.contains("../") || !folder.join(path).starts_with(folder);
             is_outside.then_some(LastingEffect::Outside)
         }
-        (ToolKind::Scheduling | ToolKind::Unconfined, _) => Some(LastingEffect::OtherTool),
+        (ToolKind::Board | ToolKind::Scheduling | ToolKind::Unconfined, _) => Some(LastingEffect::OtherTool),
         (ToolKind::Read | ToolKind::Fetch | ToolKind::Learning | ToolKind::Command, _) => None,
     }
 }

@@ -1,6 +1,7 @@
 //! Agents, crews, missions and the task board.
 
 pub mod agent;
+pub mod board;
 pub mod crew;
 pub mod dispatch;
 pub(crate) mod graph;

@@ -14,7 +14,18 @@ from hermes_cli.plugins import get_plugin_manager
 from run_agent import AIAgent
 from tools import approval
 
-from . import context_files, delegation, learning, memory, model_calls, replay, replies, sandbox, tool_calls
+from . import (
+    context_files,
+    delegation,
+    learning,
+    memory,
+    model_calls,
+    replay,
+    replies,
+    sandbox,
+    studio_tools,
+    tool_calls,
+)
 from .channel import Json
 from .turn import GatedAgent, current_agent, current_call, starting_turn
 
@@ -143,7 +154,7 @@ def _offer_tools(agent: GatedAgent) -> None:
             tools[index] = copy.deepcopy(tool)
             tools[index]["function"]["parameters"]["properties"][tool_calls.OUTSIDE_SANDBOX] = OUTSIDE_SANDBOX_PARAMETER
     if tools and QUESTION_TOOL not in tools:
-        tools.append(QUESTION_TOOL)
+        tools += [QUESTION_TOOL, *studio_tools.TOOLS]
     hermes.tools = tools
     hermes.valid_tool_names = {*hermes.valid_tool_names, *(tool["function"]["name"] for tool in tools)}
 

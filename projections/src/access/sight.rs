@@ -154,6 +154,13 @@ impl<'a> Reader<'a> {
         Ok(self.access_to_all(std::slice::from_ref(resource)).await?.remove(resource).flatten())
     }
 
+    /// Those who can see a resource now, each with whether that is only for a while.
+    pub async fn holders_of(&self, resource: &Resource) -> Result<Vec<(Holder, bool)>> {
+        let sql = Sql::new("SELECT holder, expires_at FROM shares WHERE resource = $1 AND expires_at > $2");
+        let read = |row: &Row| Ok((Holder::from_stored(row.get::<String>(0)?), row.get::<i64>(1)? != i64::MAX));
+        self.query_shares(&sql.bind(resource.as_str()).bind(now().0)).await?.iter().map(read).collect()
+    }
+
     /// Those of the entries that the reader may see.
     pub async fn visible_among(&self, mut entries: Vec<Arc<Entry>>) -> Result<Vec<Arc<Entry>>> {
         if self.sight.is_some() {

@@ -2,6 +2,8 @@
 
 pub mod active_agents;
 pub mod agents;
+pub mod boards;
+pub mod card_start;
 pub mod crews;
 pub mod dependents;
 pub mod dispatches;

@@ -2,6 +2,7 @@
 
 pub mod api_tokens;
 pub mod bot_accounts;
+pub(crate) mod chat_readers;
 pub mod devices;
 mod guard;
 pub mod identities;

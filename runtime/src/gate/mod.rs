@@ -1,6 +1,8 @@
 //! The gate: modes, the sandbox, questions, steering, and the turns that go through Studio's plugin.
 
 pub(crate) mod attempt;
+mod card_tools;
+mod chat_search;
 pub mod confinement;
 pub mod model_record;
 pub mod outside_command;

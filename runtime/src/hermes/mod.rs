@@ -4,6 +4,7 @@ pub mod config;
 pub mod doctor;
 pub mod gateway;
 pub mod homes;
+pub mod kanban;
 pub mod keys;
 pub mod knowledge;
 pub mod log_files;

@@ -4,13 +4,14 @@ use std::ops::RangeInclusive;
 
 use studio_domain::backends::backend;
 use studio_domain::chat::session::Session;
+use studio_domain::gate::mode::Mode;
 use studio_domain::teams::dispatch::{Dispatch, DispatchCommand, DispatchPurpose, DispatchSpec, Step, Worker};
 use studio_domain::teams::task::{Card, Column, Task, TaskCommand};
 use studio_domain::{AgentId, CommandError, TaskId, problem};
-use studio_store::{Change, CommandOrigin, Commit};
+use studio_store::{Change, CommandOrigin, Commit, Loaded};
 
 use super::dispatches::{Advance, Subject};
-use super::{agents, tasks};
+use super::{agents, columns};
 use crate::backends::connection::monitor;
 use crate::chat::sessions::Target;
 use crate::projects::{placement, worktrees};
@@ -72,44 +73,70 @@ pub async fn run(
     }
     let decide = |mut change: Change| async {
         let task = change.load(Task::stream(id)).await?;
-        task.column()?;
-        if let Some(last) = &task.dispatch
-            && ctx.store().load(Dispatch::stream(last)).await?.ending.is_none()
-        {
-            return Err(CommandError::Conflict(problem::card_running()).into());
-        }
-        let card = &task.card;
-        placement::check_new_choice(ctx, card.project_id.as_ref(), None).await?;
-        let mut steps = Vec::new();
-        for (number, candidate) in (1..).zip(candidates.unwrap_or(&[Candidate::default()])) {
-            let agent = agent_for(ctx, card, candidate).await?;
-            let name = agents::find_persona(ctx, &agent).await?.map(|persona| persona.name);
-            let who: Vec<_> = name.into_iter().chain(candidate.model.clone()).collect();
-            steps.push(Step {
-                id: if candidates.is_some() { format!("candidate-{number}") } else { id.to_string() },
-                title: if candidates.is_some() {
-                    format!("{:.200} ({})", card.title, who.join(", "))
-                } else {
-                    card.title.clone()
-                },
-                prompt: None,
-                after: Vec::new(),
-                worker: Worker::Agent(agent),
-            });
-        }
-        let spec = DispatchSpec {
-            goal: tasks::goal_of(card),
-            purpose: DispatchPurpose::Card { task: id.clone() },
-            max_parallel: steps.len(),
-            step_seconds,
-            mode: card.mode,
-            project: card.project_id.clone(),
-            worktrees: gets_worktrees(ctx, card, candidates.is_some()).await?,
-            step_models: candidates.unwrap_or_default().iter().map(|candidate| candidate.model.clone()).collect(),
-        };
-        Advance::start(ctx, change, Subject::Card(task), spec, steps).await?.finish().await
+        add_run(ctx, change, id, task, RunOptions { step_seconds, candidates, loosest_mode: None }).await
     };
     ctx.store().commit(origin, decide).await
+}
+
+pub(crate) struct RunOptions<'a> {
+    pub step_seconds: u64,
+    pub candidates: Option<&'a [Candidate]>,
+    /// The card runs in this mode if its own would be looser.
+    pub loosest_mode: Option<Mode>,
+}
+
+pub(crate) async fn add_run(
+    ctx: &Context,
+    mut change: Change,
+    id: &TaskId,
+    task: Loaded<Task>,
+    RunOptions { step_seconds, candidates, loosest_mode }: RunOptions<'_>,
+) -> Result<Change> {
+    task.column()?;
+    if let Some(last) = &task.dispatch
+        && ctx.store().load(Dispatch::stream(last)).await?.ending.is_none()
+    {
+        return Err(CommandError::Conflict(problem::card_running()).into());
+    }
+    let card = &task.card;
+    placement::check_new_choice(ctx, card.project_id.as_ref(), None).await?;
+    let mut steps = Vec::new();
+    let mut mode = card.mode;
+    for (number, candidate) in (1..).zip(candidates.unwrap_or(&[Candidate::default()])) {
+        let agent = agent_for(ctx, card, candidate).await?;
+        let persona = agents::find_persona(ctx, &agent).await?;
+        if let Some(loosest) = loosest_mode {
+            let of_work = Mode::strictest([card.mode, persona.as_ref().and_then(|persona| persona.mode)]);
+            let project = ctx.read().await?.project(card.project_id.as_ref()).await?;
+            let wanted = of_work.or(project.and_then(|row| row.spec.mode)).unwrap_or(Mode::Workspace);
+            mode = Some(wanted.min(loosest));
+        }
+        let name = persona.map(|persona| persona.name);
+        let who: Vec<_> = name.into_iter().chain(candidate.model.clone()).collect();
+        steps.push(Step {
+            id: if candidates.is_some() { format!("candidate-{number}") } else { id.to_string() },
+            title: if candidates.is_some() {
+                format!("{:.200} ({})", card.title, who.join(", "))
+            } else {
+                card.title.clone()
+            },
+            prompt: None,
+            after: Vec::new(),
+            worker: Worker::Agent(agent),
+        });
+    }
+    let spec = DispatchSpec {
+        goal: task.goal(),
+        purpose: DispatchPurpose::Card { task: id.clone() },
+        max_parallel: steps.len(),
+        step_seconds,
+        mode,
+        project: card.project_id.clone(),
+        worktrees: gets_worktrees(ctx, card, candidates.is_some()).await?,
+        step_models: candidates.unwrap_or_default().iter().map(|candidate| candidate.model.clone()).collect(),
+    };
+    columns::require_room_for(ctx, &mut change, &task, Column::InProgress).await?;
+    Advance::start(ctx, change, Subject::Card(task), spec, steps).await?.finish().await
 }
 
 /// Sends a card's result back to those who made it. They go on in the same sessions, so they know what they did.
@@ -132,6 +159,7 @@ pub(crate) async fn add_change_request(
     card.column()?;
     let dispatch_id = card.dispatch.clone().ok_or(CommandError::Conflict(problem::no_result_to_change()))?;
     let dispatch = ctx.store().load(Dispatch::stream(&dispatch_id)).await?;
+    columns::require_room_for(ctx, &mut change, &card, Column::InProgress).await?;
     // A step's start moves the card that it works on, but not one that only presents a crew's result.
     if !matches!(dispatch.spec()?.purpose, DispatchPurpose::Card { .. }) {
         change.decide(&mut card, TaskCommand::Move { column: Column::InProgress, order: None }).await?;

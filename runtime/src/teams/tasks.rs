@@ -3,14 +3,15 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use studio_domain::teams::task::{
-    Card, CardEdit, CardSource, Column, Priority, SortKey, SourceType, Task, TaskCommand,
+    CardEdit, CardSource, Column, DetailCommand, Priority, SortKey, SourceType, Task, TaskCommand, TaskEventType,
 };
 use studio_domain::{CommandError, ProjectId, TaskId, problem};
 use studio_projections::teams::progress::CardProgress;
 use studio_projections::teams::tasks::TaskRow;
 use studio_projections::{Page, Reader};
-use studio_store::{Change, CommandOrigin, Commit, new_id, now};
+use studio_store::{Change, CommandOrigin, Commit, Loaded, new_id, now};
 
+use super::columns;
 use super::dispatches::request_stop;
 use crate::projects::placement;
 use crate::version::{require_version, version_of};
@@ -34,11 +35,6 @@ fn sort_key_at(position: f64) -> SortKey {
 
 pub(crate) fn create_command(card: CardEdit, column: Column, source: CardSource) -> TaskCommand {
     TaskCommand::Create { card, column, order: sort_key_at(now().0 as f64), source }
-}
-
-/// The prompt that a card's assignee is given.
-pub(crate) fn goal_of(card: &Card) -> String {
-    format!("{}\n\n{}\n\n{}", card.title, card.description, card.source_links.join("\n"))
 }
 
 /// A card must match every field that is set.
@@ -88,15 +84,37 @@ pub async fn create(
     column: Column,
     source: CardSource,
 ) -> Result<Commit> {
-    let project = card.project_id.clone().flatten();
-    let create = create_command(card, column, source);
     let decide = |mut change: Change| async {
-        placement::check_new_choice(ctx, project.as_ref(), None).await?;
-        let mut task = change.create(Task::stream(&TaskId::new(new_id())));
-        change.decide(&mut task, create.clone()).await?;
+        add_card(ctx, &mut change, card.clone(), column, source.clone()).await?;
         Ok(change)
     };
     ctx.store().commit(origin, decide).await
+}
+
+/// Adds the creation of a card to a change.
+pub(crate) async fn add_card(
+    ctx: &Context,
+    change: &mut Change,
+    card: CardEdit,
+    column: Column,
+    source: CardSource,
+) -> Result<Loaded<Task>> {
+    let project = card.project_id.clone().flatten();
+    placement::check_new_choice(ctx, project.as_ref(), None).await?;
+    let mut task = change.create(Task::stream(&TaskId::new(new_id())));
+    change.decide(&mut task, create_command(card, column, source)).await?;
+    columns::require_room(ctx, change, project.as_ref(), column).await?;
+    Ok(task)
+}
+
+/// For a change that needs no other data, such as one to the checklist.
+pub async fn change_details(
+    ctx: &Context,
+    origin: &CommandOrigin,
+    id: &TaskId,
+    command: DetailCommand,
+) -> Result<Commit> {
+    Ok(ctx.store().execute(origin, Task::stream(id), TaskCommand::Detail(command)).await?)
 }
 
 pub async fn change(
@@ -109,6 +127,7 @@ pub async fn change(
 ) -> Result<Commit> {
     let decide = |mut change: Change| async {
         let mut task = change.load(Task::stream(id)).await?;
+        let old_place = (task.card.project_id.clone(), task.column()?);
         require_version(version, &version_of(&(&task.card, task.column()?)), "card")?;
         placement::check_new_choice(
             ctx,
@@ -125,16 +144,23 @@ pub async fn change(
             };
             change.decide(&mut task, TaskCommand::Move { column: *column, order }).await?;
         }
+        let column = task.column()?;
+        if (task.card.project_id.clone(), column) != old_place {
+            columns::require_room(ctx, &mut change, task.card.project_id.as_ref(), column).await?;
+        }
         Ok(change)
     };
     ctx.store().commit(origin, decide).await
 }
 
-/// Deletes a card, and stops its dispatch if one is running.
+/// Deletes a card with its files, and stops its dispatch if one is running.
 pub async fn delete(ctx: &Context, origin: &CommandOrigin, id: &TaskId) -> Result<Commit> {
     let decide = |mut change: Change| async {
         let mut task = change.load(Task::stream(id)).await?;
         change.decide(&mut task, TaskCommand::Delete).await?;
+        for attachment in &task.details.attachments {
+            change.release_blob(TaskEventType::Attached, id.as_str(), &attachment.file.blob);
+        }
         for running in ctx.read().await?.open_dispatches(Some(id.as_str())).await? {
             request_stop(&mut change, &running.id).await?;
         }

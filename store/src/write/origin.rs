@@ -88,6 +88,11 @@ impl CommandOrigin {
         self.idempotency.is_some()
     }
 
+    /// A key for another program, which is the same for each repeat of a keyed command.
+    pub fn key_to_pass_on(&self) -> String {
+        self.idempotency.as_ref().map_or_else(new_id, |key| digest([&key.command_id, &key.request_hash]))
+    }
+
     pub(crate) fn metadata(&self) -> Metadata {
         let key = self.idempotency.as_ref();
         Metadata {

@@ -87,6 +87,13 @@ async fn work_in_a_project(owner: &Studio, author: &Person) -> (Project, Vec<Hid
     let card = author
         .add_card(json!({ "title": OF_PROJECT, "description": work, "assignee": "kai", "projectId": project.id }))
         .await;
+    let earlier = author.add_card(json!({ "title": OF_PROJECT, "projectId": project.id })).await;
+    author.depend(&card, &earlier).await.ok();
+    author.comment(&card, json!({ "text": OF_PROJECT })).await.created();
+    author.post(&format!("/api/tasks/{card}/checklist"), json!({ "text": OF_PROJECT })).await.created();
+    let file = json!({ "name": format!("{OF_PROJECT}.txt"), "content": BASE64_STANDARD.encode(OF_PROJECT) });
+    author.post(&format!("/api/tasks/{card}/attachments"), file).await.created();
+    author.set_column("todo", json!({ "projectId": project.id, "limit": 5 })).await.ok();
     let attempt = author.run_card(&card, "completed").await[0].take();
     let crew = author
         .add_crew_with(json!({ "name": OF_PROJECT, "members": [{ "persona": "kai" }], "projectId": project.id }))
@@ -117,7 +124,7 @@ async fn work_in_a_project(owner: &Studio, author: &Person) -> (Project, Vec<Hid
     let of_project = |names, id: &Value| hidden(OF_PROJECT, names, id.clone());
     let ids = vec![
         of_project("projects projectId work id", &json!(project.id)),
-        of_project("tasks afterId work id", &json!(card)),
+        of_project("tasks afterId dependsOn dependencies work id", &json!(card)),
         of_project("worktrees worktreeId", &author.get(&project.route("/worktrees")).await["worktrees"][0]["id"]),
         of_project("sessions sessionKey", &attempt["sessionKey"]),
         of_project("crews crewId work id", &crew["id"]),

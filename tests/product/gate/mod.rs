@@ -2,6 +2,7 @@
 
 mod api_modes;
 mod budgets;
+mod card_tools;
 mod durability;
 mod model_record;
 mod modes;

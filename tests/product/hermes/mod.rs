@@ -2,6 +2,7 @@
 
 mod agreement;
 mod config;
+mod kanban;
 mod knowledge;
 mod mcp;
 mod memory;

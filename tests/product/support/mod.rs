@@ -1,6 +1,7 @@
 //! What lets a test read like a user's story.
 
 mod assistant;
+mod board;
 mod chat;
 mod database;
 pub mod discord;

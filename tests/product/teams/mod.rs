@@ -1,6 +1,8 @@
 //! Agents, crews, missions and the task board.
 
 mod agents;
+mod card_details;
+mod columns;
 mod crews;
 mod dependents;
 mod dispatches;

@@ -7,6 +7,7 @@ pub mod gateway;
 pub mod home;
 pub mod hook;
 pub mod install;
+pub mod kanban;
 pub mod key_names;
 pub mod knowledge;
 pub mod learned;

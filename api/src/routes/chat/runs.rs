@@ -1,7 +1,6 @@
 //! Reading and stopping a run, downloading its attachments, and requesting a summary.
 
 use axum::Json;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use studio_domain::chat::run;
@@ -13,12 +12,12 @@ use studio_runtime::chat::turns;
 use studio_runtime::log::Commit;
 use utoipa::ToSchema;
 
+use super::dto::attachment::attachment_reply;
 use super::dto::turn::Run;
 use crate::http::error::Result;
 use crate::http::extract::as_of::{AsOf, AsOfQuery};
 use crate::http::extract::body::Command;
 use crate::http::extract::path::Path;
-use crate::http::format::download_as;
 use crate::http::reply::Committed;
 use crate::http::route::routes;
 use crate::routes::Routes;
@@ -120,12 +119,5 @@ async fn summarise_session(
 )]
 async fn get_attachment(ctx: Context, Path((id, index)): Path<(RunId, usize)>) -> Result<impl IntoResponse> {
     let (file, bytes) = turns::read_attachment(&ctx, &id, index).await?;
-    // Only images are served with their own type. A script served that way would run as part of this site.
-    let content_type = if file.is_image() { &file.content_type } else { "application/octet-stream" };
-    let headers = [
-        (CONTENT_TYPE, content_type.to_owned()),
-        (CONTENT_DISPOSITION, download_as(&file.name)),
-        (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".to_owned()),
-    ];
-    Ok((headers, bytes))
+    Ok(attachment_reply(&file, bytes))
 }

@@ -2,6 +2,7 @@
 
 mod config;
 mod dto;
+mod kanban;
 mod knowledge;
 mod log_files;
 mod mcp_servers;
@@ -20,6 +21,7 @@ use crate::routes::Routes;
 pub fn routes() -> Routes {
     Routes::new()
         .merge(config::routes())
+        .merge(kanban::routes())
         .merge(knowledge::routes())
         .merge(log_files::routes())
         .merge(mcp_servers::routes())

@@ -9,6 +9,11 @@ mod dependents;
 pub(crate) mod dispatches;
 pub(crate) mod dto;
 mod missions;
+mod task_attachments;
+mod task_checklists;
+mod task_columns;
+mod task_comments;
+mod task_dependencies;
 mod tasks;
 mod templates;
 mod workflows;
@@ -25,6 +30,11 @@ pub fn routes() -> Routes {
         .merge(dependents::routes())
         .merge(dispatches::routes())
         .merge(missions::routes())
+        .merge(task_attachments::routes())
+        .merge(task_checklists::routes())
+        .merge(task_columns::routes())
+        .merge(task_comments::routes())
+        .merge(task_dependencies::routes())
         .merge(tasks::routes())
         .merge(templates::routes())
         .merge(workflows::routes())

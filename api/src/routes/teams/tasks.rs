@@ -3,7 +3,9 @@
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use studio_domain::teams::task::{self, Card, CardEdit, CardSource, Column, Priority, SortKey, SourceType};
+use studio_domain::teams::task::{
+    self, Card, CardDetails, CardEdit, CardSource, Column, Priority, SortKey, SourceType,
+};
 use studio_domain::{DispatchId, Millis, Position, ProjectId, SessionKey, TaskId, problem};
 use studio_projections::teams::tasks::TaskRow;
 use studio_runtime::Context;
@@ -39,6 +41,11 @@ struct Task {
     version: String,
     #[serde(flatten)]
     card: Card,
+    #[serde(flatten)]
+    details: CardDetails,
+    /// Why its column could not start it.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "crate::http::language::optional_error")]
+    start_refusal: Option<String>,
     column: Column,
     /// The first number of `order`. A column runs from low to high.
     position: f64,
@@ -62,12 +69,27 @@ struct Task {
 
 impl From<TaskRow> for Task {
     fn from(
-        TaskRow { id, card, column, order, source: from, dispatch, session_key, created_at, updated_at, .. }: TaskRow,
+        TaskRow {
+            id,
+            card,
+            details,
+            start,
+            column,
+            order,
+            source: from,
+            dispatch,
+            session_key,
+            created_at,
+            updated_at,
+            ..
+        }: TaskRow,
     ) -> Self {
         Self {
             id,
             version: version_of(&(&card, column)),
             card,
+            details,
+            start_refusal: start.refusal,
             column,
             position: order.position(),
             order,
@@ -115,7 +137,7 @@ async fn list_tasks(ctx: Context, as_of: AsOf, Query(request): Query<TaskFilter>
 }
 
 #[derive(Serialize, ToSchema)]
-struct OneTask {
+pub(super) struct OneTask {
     ok: bool,
     task: Task,
 }
@@ -124,7 +146,7 @@ fn task_reply(row: Option<TaskRow>) -> Result<OneTask> {
     Ok(OneTask { ok: true, task: row.ok_or_else(task::Task::not_found)?.into() })
 }
 
-async fn saved_reply(ctx: &Context, id: &TaskId, position: Position) -> Result<Committed<OneTask>> {
+pub(super) async fn saved_reply(ctx: &Context, id: &TaskId, position: Position) -> Result<Committed<OneTask>> {
     Ok(Committed(position, task_reply(ctx.row_at(id.as_str(), position).await?)?))
 }
 

@@ -225,6 +225,6 @@ fn task_event(id: &str, event: TaskEvent) -> Option<(&'static str, Value)> {
         }
         TaskEvent::Moved { column, .. } => ("task.moved", json!({ "taskId": id, "column": column })),
         TaskEvent::Deleted {} => ("task.deleted", json!({ "taskId": id })),
-        TaskEvent::Edited { .. } | TaskEvent::Linked { .. } => return None,
+        _ => return None,
     })
 }

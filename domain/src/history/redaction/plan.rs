@@ -13,6 +13,7 @@ use crate::hermes::revision::RevisionEventType;
 use crate::jobs::job::JobEvent;
 use crate::projects::checkpoint::CheckpointEventType;
 use crate::replay::proposal::ProposalEventType;
+use crate::teams::task::TaskEventType;
 use crate::{BlobHash, EventType, Position, SessionKey, StoredEvent};
 
 /// An event as the log holds it.
@@ -26,7 +27,8 @@ pub struct StoredPayload {
 
 /// The events that refer to blobs, each with the path to the objects that have a `blob` field. A path passes through
 /// lists. An object comes after those inside it.
-const BLOB_HOLDERS: [(EventType<'static>, &[&str]); 13] = [
+const BLOB_HOLDERS: [(EventType<'static>, &[&str]); 14] = [
+    (TaskEventType::Attached, &["file"]),
     (SessionEventType::MadeForTesting, &["purpose", "edit"]),
     (ProposalEventType::Made, &["change", "files"]),
     (RecordEventType::ModelCallStarted, &["request", "added"]),

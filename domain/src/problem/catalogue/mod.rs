@@ -6,6 +6,7 @@
 mod access;
 mod approvals;
 mod backends;
+mod board;
 mod bots;
 mod chat;
 mod gate;
@@ -22,8 +23,8 @@ mod teams;
 mod workspace;
 
 pub use self::{
-    access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, inbox::*, input::*,
-    jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, workspace::*,
+    access::*, approvals::*, backends::*, board::*, bots::*, chat::*, gate::*, hermes::*, history::*, inbox::*,
+    input::*, jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, workspace::*,
 };
 use crate::Language;
 
@@ -58,6 +59,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         access::KINDS,
         approvals::KINDS,
         backends::KINDS,
+        board::KINDS,
         bots::KINDS,
         chat::KINDS,
         gate::KINDS,

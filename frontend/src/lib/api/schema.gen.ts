@@ -1418,6 +1418,62 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/hermes-boards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Hermes's own boards */
+        get: operations["list_kanban_boards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hermes-boards/{board}/cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the cards of one of Hermes's boards, without the archived ones */
+        get: operations["list_kanban_cards"];
+        put?: never;
+        /** Create a card on one of Hermes's boards, through `hermes kanban` */
+        post: operations["create_kanban_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hermes-boards/{board}/cards/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a card of one of Hermes's boards */
+        get: operations["get_kanban_card"];
+        put?: never;
+        /**
+         * Change a card of one of Hermes's boards, through `hermes kanban`
+         * @description 409, with Hermes's reason, if Hermes refuses.
+         */
+        post: operations["change_kanban_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/hermes-config": {
         parameters: {
             query?: never;
@@ -4803,6 +4859,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/task-columns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the columns that have a limit or start their cards */
+        get: operations["list_task_columns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/task-columns/{column}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Set a column's limit, or have it start its cards
+         * @description A project's members can set its limits. All else is for admins.
+         */
+        patch: operations["change_task_column"];
+        trace?: never;
+    };
+    "/api/task-dependencies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the dependencies of all cards */
+        get: operations["list_task_dependencies"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/task-progress": {
         parameters: {
             query?: never;
@@ -4860,6 +4970,44 @@ export interface paths {
         patch: operations["edit_task"];
         trace?: never;
     };
+    "/api/tasks/{id}/attachments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Attach a file to a card
+         * @description A card takes 20 files of up to 10 MB each. Its agent is given them with the card.
+         */
+        post: operations["add_task_attachment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/attachments/{attachment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a card's file */
+        get: operations["get_task_attachment"];
+        put?: never;
+        post?: never;
+        /** Remove a card's file, and delete its content */
+        delete: operations["remove_task_attachment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{id}/attempts": {
         parameters: {
             query?: never;
@@ -4876,6 +5024,96 @@ export interface paths {
          */
         post: operations["try_candidates"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/checklist": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add an item to a card's checklist */
+        post: operations["add_checklist_item"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/checklist/{item}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove an item from a checklist */
+        delete: operations["remove_checklist_item"];
+        options?: never;
+        head?: never;
+        /** Tick, untick or reword an item of a checklist */
+        patch: operations["change_checklist_item"];
+        trace?: never;
+    };
+    "/api/tasks/{id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a card's comments, newest first */
+        get: operations["list_task_comments"];
+        put?: never;
+        /** Comment on a card */
+        post: operations["add_task_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/dependencies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a card depend on another
+         * @description 409 if that would close a cycle.
+         */
+        post: operations["add_task_dependency"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/dependencies/{on}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a card's dependency */
+        delete: operations["remove_task_dependency"];
         options?: never;
         head?: never;
         patch?: never;
@@ -6125,6 +6363,10 @@ export interface components {
             /** @description Whether it is run in a worktree of its own. If this is absent, it is wherever its project is a Git repository. */
             worktree?: boolean | null;
         };
+        CardAttachment: components["schemas"]["Attachment"] & {
+            /** Format: int32 */
+            id: number;
+        };
         CardAttempt: {
             agentId: components["schemas"]["AgentId"];
             check: null | components["schemas"]["Check"];
@@ -6155,6 +6397,13 @@ export interface components {
         CardAttempts: {
             attempts: components["schemas"]["CardAttempt"][];
             ok: boolean;
+        };
+        CardDetails: {
+            attachments: components["schemas"]["CardAttachment"][];
+            checklist: components["schemas"]["ChecklistItem"][];
+            commentCount: number;
+            /** @description The cards that are to be done before this one. */
+            dependsOn: components["schemas"]["TaskId"][];
         };
         /** @description Changes to a card. A field that is left out stays as it is, and null clears one that may be null. */
         CardEdit: {
@@ -6459,6 +6708,16 @@ export interface components {
         CheckStatus: "running" | "passed" | "failed" | "not_run";
         /** @enum {string} */
         CheckVerdict: "passed" | "error" | "failed";
+        ChecklistItem: {
+            done: boolean;
+            /** Format: int32 */
+            id: number;
+            text: string;
+        };
+        ChecklistItemEdit: {
+            done?: boolean | null;
+            text?: string | null;
+        };
         CheckpointLimit: {
             /**
              * Format: int64
@@ -6497,6 +6756,25 @@ export interface components {
         };
         /** @enum {string} */
         Column: "backlog" | "todo" | "in_progress" | "review" | "done";
+        /** @description Changes to a column's rule. A field that is left out stays as it is. */
+        ColumnEdit: {
+            /**
+             * Format: int32
+             * @description From 1 to 1000, or null for no limit.
+             */
+            limit?: number | null;
+            projectId?: null | components["schemas"]["ProjectId"];
+            startsCards?: boolean | null;
+        };
+        ColumnRule: {
+            /**
+             * Format: int32
+             * @description How many cards the column takes.
+             */
+            limit: number | null;
+            /** @description Each card that has never been run starts once its dependencies are done. */
+            startsCards: boolean;
+        };
         /** @enum {string} */
         ColumnType: "text" | "integer" | "real" | "time" | "day";
         ComparedCalls: {
@@ -7526,6 +7804,78 @@ export interface components {
         };
         /** @enum {string} */
         JobState: "scheduled" | "running" | "paused" | "completed";
+        KanbanBoard: {
+            name: string;
+            slug: string;
+        };
+        KanbanBoardList: {
+            boards: components["schemas"]["KanbanBoard"][];
+            ok: boolean;
+        };
+        KanbanCard: {
+            /** @description A Hermes profile. */
+            assignee: string | null;
+            /** Format: int32 */
+            commentCount: number;
+            createdAt: components["schemas"]["Millis"];
+            id: string;
+            /** @description In Hermes's words, such as `ready`. */
+            status: string;
+            title: string;
+        };
+        KanbanCardCreated: {
+            id: string;
+            ok: boolean;
+        };
+        KanbanCardDetails: {
+            card: components["schemas"]["KanbanCard"];
+            /** @description The newest 200, oldest first. */
+            comments: components["schemas"]["KanbanComment"][];
+            dependsOn: components["schemas"]["KanbanCard"][];
+            description: string | null;
+            ok: boolean;
+            result: string | null;
+        };
+        KanbanCardList: {
+            cards: components["schemas"]["KanbanCard"][];
+            ok: boolean;
+            /**
+             * Format: int32
+             * @description How many there are. Up to 1000 are listed.
+             */
+            total: number;
+        };
+        KanbanChange: {
+            /** @enum {string} */
+            action: "comment";
+            text: string;
+        } | {
+            /** @enum {string} */
+            action: "assign";
+            assignee?: string | null;
+        } | {
+            /** @enum {string} */
+            action: "promote";
+        } | {
+            /** @enum {string} */
+            action: "block";
+        } | {
+            /** @enum {string} */
+            action: "unblock";
+        } | {
+            /** @enum {string} */
+            action: "complete";
+        } | {
+            /** @enum {string} */
+            action: "archive";
+        };
+        KanbanComment: {
+            author: string;
+            createdAt: components["schemas"]["Millis"];
+            /** Format: int64 */
+            id: number;
+            text: string;
+        };
         KeptTexts: {
             after?: null | components["schemas"]["Position"];
             /** @description The texts to search. They are not stored. */
@@ -8146,6 +8496,9 @@ export interface components {
             name?: string | null;
             runId: components["schemas"]["RunId"];
         };
+        NewChecklistItem: {
+            text: string;
+        };
         NewCommit: {
             message: string;
         };
@@ -8169,6 +8522,12 @@ export interface components {
             redoRunId?: null | components["schemas"]["RunId"];
             /** @description With `redoRunId`, the skills to send in place of that turn's own. */
             skills?: string[] | null;
+        };
+        NewKanbanCard: {
+            /** @description A Hermes profile. Hermes's dispatcher runs a ready card that has one, outside Studio's gate. */
+            assignee?: string | null;
+            description?: string | null;
+            title: string;
         };
         NewMcpServers: {
             /** @description The names in the list as it was read. Servers that have been added since are then kept. */
@@ -8273,6 +8632,15 @@ export interface components {
         };
         /** @description What is left out is as the suite has it. The suite itself does not change. */
         NewSuiteRun: components["schemas"]["ChosenCases"] & components["schemas"]["GridFields"];
+        NewTaskComment: {
+            /** @description Also gives it to the card's agent. If that is refused, the comment is not added. */
+            sendBack?: boolean | null;
+            /** @description Markdown, of up to 10,000 characters. */
+            text: string;
+        };
+        NewTaskDependency: {
+            dependsOn: components["schemas"]["TaskId"];
+        };
         NewTerminal: {
             /**
              * Format: double
@@ -8397,6 +8765,10 @@ export interface components {
         OneTask: {
             ok: boolean;
             task: components["schemas"]["Task"];
+        };
+        OneTaskComment: {
+            comment: components["schemas"]["TaskComment"];
+            ok: boolean;
         };
         OneTemplate: {
             ok: boolean;
@@ -10272,7 +10644,7 @@ export interface components {
             /** Format: int32 */
             passed: number;
         };
-        Task: components["schemas"]["Card"] & components["schemas"]["CardSource"] & {
+        Task: components["schemas"]["Card"] & components["schemas"]["CardDetails"] & components["schemas"]["CardSource"] & {
             column: components["schemas"]["Column"];
             createdAt: components["schemas"]["Millis"];
             dispatchId?: null | components["schemas"]["DispatchId"];
@@ -10287,9 +10659,47 @@ export interface components {
             /** @description The result of that dispatch. Lists leave it out. */
             result?: string | null;
             sessionKey?: null | components["schemas"]["SessionKey"];
+            /** @description Why its column could not start it. */
+            startRefusal?: string | null;
             updatedAt: components["schemas"]["Millis"];
             /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
+        };
+        TaskColumn: components["schemas"]["ColumnRule"] & {
+            column: components["schemas"]["Column"];
+            projectId: null | components["schemas"]["ProjectId"];
+        };
+        TaskColumnList: {
+            columns: components["schemas"]["TaskColumn"][];
+            ok: boolean;
+        };
+        TaskComment: {
+            actor: components["schemas"]["Actor"];
+            /** @description The name that the actor has now, if it is a person or their token, and there is more than one person. */
+            actorName?: string | null;
+            createdAt: components["schemas"]["Millis"];
+            /** @description The position of its event. */
+            id: components["schemas"]["Position"];
+            sentBack: boolean;
+            sessionKey?: null | components["schemas"]["SessionKey"];
+            /** @description Markdown. */
+            text: string;
+        };
+        TaskCommentList: {
+            comments: components["schemas"]["TaskComment"][];
+            nextBefore: null | components["schemas"]["Position"];
+            ok: boolean;
+        };
+        TaskDependency: {
+            column: null | components["schemas"]["Column"];
+            dependsOn: components["schemas"]["TaskId"];
+            taskId: components["schemas"]["TaskId"];
+            /** @description The title of the card that it depends on. Null if you may not see that card. */
+            title: string | null;
+        };
+        TaskDependencyList: {
+            dependencies: components["schemas"]["TaskDependency"][];
+            ok: boolean;
         };
         TaskFields: components["schemas"]["CardEdit"] & components["schemas"]["Placement"];
         TaskId: string;
@@ -14334,6 +14744,170 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_kanban_boards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KanbanBoardList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_kanban_cards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                board: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KanbanCardList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_kanban_card: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                board: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewKanbanCard"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KanbanCardCreated"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_kanban_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                board: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KanbanCardDetails"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_kanban_card: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                board: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KanbanChange"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -22102,6 +22676,111 @@ export interface operations {
             };
         };
     };
+    list_task_columns: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskColumnList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_task_column: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                column: components["schemas"]["Column"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ColumnEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_task_dependencies: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskDependencyList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_progress: {
         parameters: {
             query?: {
@@ -22318,6 +22997,114 @@ export interface operations {
             };
         };
     };
+    add_task_attachment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAttachment"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_task_attachment: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                attachment: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_task_attachment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                attachment: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_attempts: {
         parameters: {
             query?: {
@@ -22378,6 +23165,263 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TrialStarted"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_checklist_item: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewChecklistItem"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_checklist_item: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                item: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_checklist_item: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                item: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChecklistItemEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_task_comments: {
+        parameters: {
+            query?: {
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 50 by default, and 1000 at most. */
+                limit?: number;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskCommentList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_task_comment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTaskComment"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTaskComment"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_task_dependency: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTaskDependency"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_task_dependency: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                on: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
                 };
             };
             /** @description What went wrong */

@@ -107,6 +107,7 @@ pub fn host(event: &HostEvent, language: Language) -> String {
         E::TerminalClosed { exit_code, .. } => {
             localized!(language, "closed a terminal (exit code {exit_code})", "关闭了终端（退出码 {exit_code}）")
         }
+        E::KanbanChanged { board, card, action } => super::board::kanban(board, card, *action, language),
         E::HermesInstalled { version } => localized!(language, "installed Hermes {version}", "安装了 Hermes {version}"),
         E::GatewayStarted { .. } => localized!(language, "started the gateway", "启动了网关"),
         E::GatewayStopped {} => localized!(language, "stopped the gateway", "停止了网关"),

@@ -2,6 +2,7 @@
 //! copy of what is later erased.
 
 mod access;
+mod board;
 mod causes;
 mod chat;
 mod gate;

@@ -16,10 +16,9 @@ pub(super) use studio_domain::localized;
 use studio_domain::noop_command::NoopCommandEvent;
 use studio_domain::spending::pricing::PricingEvent;
 use studio_domain::teams::agent::{AgentEvent, Persona};
-use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
 use studio_domain::{Event, Price};
 
-use super::{access, chat, gate, hermes, jobs, projects, replay, session, teams, turn};
+use super::{access, board, chat, gate, hermes, jobs, projects, replay, session, teams, turn};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -170,7 +169,8 @@ pub fn sentence(event: &Event, who: String, about: &str, language: Language) -> 
         Event::Git(event) => projects::git(event, &subject, language),
         Event::Worktree(event) => projects::worktree(event, &subject, language),
         Event::Check(event) => projects::check(event, language),
-        Event::Task(event) => task(event, &subject, language),
+        Event::Task(event) => board::task(event, &subject, language),
+        Event::Board(event) => board::column(event, language),
         Event::Rating(event) => replay::rating(event, language),
         Event::Suite(event) => replay::suite(event, &subject, language),
         Event::Case(event) => replay::case(event, &subject, language),
@@ -246,63 +246,5 @@ fn settings(event: &SettingsEvent, language: Language) -> String {
         localized!(language, "set {secret}", "设置了{secret}")
     } else {
         localized!(language, "removed {secret}", "移除了{secret}")
-    }
-}
-
-fn task(event: &TaskEvent, subject: &str, language: Language) -> String {
-    let column_name = |column: &Column| match column {
-        Column::Backlog => localized!(language, "Backlog", "待规划"),
-        Column::Todo => localized!(language, "To Do", "待办"),
-        Column::InProgress => localized!(language, "In Progress", "进行中"),
-        Column::Review => localized!(language, "Review", "待审核"),
-        Column::Done => localized!(language, "Done", "已完成"),
-    };
-    match event {
-        TaskEvent::Created { card, column, .. } => {
-            let subject = quote(&card.title);
-            let column = column_name(column);
-            localized!(language, "added {subject} to {column}", "将{subject}加入{column}")
-        }
-        TaskEvent::Edited {
-            edit:
-                CardEdit {
-                    title,
-                    description,
-                    priority,
-                    assignee,
-                    tags,
-                    due_date,
-                    source_links,
-                    mode,
-                    project_id,
-                    worktree,
-                },
-        } => {
-            let fields = [
-                title.as_ref().map(|_| localized!(language, "title", "标题")),
-                description.as_ref().map(|_| localized!(language, "description", "描述")),
-                priority.map(|_| localized!(language, "priority", "优先级")),
-                assignee.as_ref().map(|_| localized!(language, "assignee", "负责人")),
-                tags.as_ref().map(|_| localized!(language, "tags", "标签")),
-                due_date.as_ref().map(|_| localized!(language, "due date", "截止日期")),
-                source_links.as_ref().map(|_| localized!(language, "links", "链接")),
-                mode.map(|_| localized!(language, "mode", "模式")),
-                project_id.as_ref().map(|_| localized!(language, "project", "项目")),
-                worktree.map(|_| localized!(language, "worktree", "工作树")),
-            ];
-            let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(&localized!(language, ", ", "、"));
-            match fields.as_str() {
-                "" => localized!(language, "changed {subject}", "修改了{subject}"),
-                _ => localized!(language, "changed the {fields} of {subject}", "修改了{subject}的{fields}"),
-            }
-        }
-        TaskEvent::Moved { from, column, .. } => match (column_name(from), column_name(column)) {
-            (from, to) if from == to => localized!(language, "moved {subject} within {to}", "在{to}中移动了{subject}"),
-            (from, to) => localized!(language, "moved {subject} from {from} to {to}", "将{subject}从{from}移到{to}"),
-        },
-        TaskEvent::Linked { .. } => {
-            localized!(language, "linked {subject} to the work on it", "将{subject}关联到了相应的工作")
-        }
-        TaskEvent::Deleted {} => localized!(language, "deleted the card {subject}", "删除了卡片{subject}"),
     }
 }

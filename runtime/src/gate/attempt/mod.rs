@@ -6,6 +6,7 @@ mod model_calls;
 mod replay;
 mod reports;
 mod start;
+mod studio_tools;
 mod tool_calls;
 
 use std::collections::{BTreeMap, HashMap};

@@ -10,6 +10,7 @@ use studio_domain::chat::run::{Failure, RunOutcome, RunReport};
 use studio_domain::gate::mode::Mode;
 use studio_domain::gate::question::{QuestionPrompt, QuestionStage};
 use studio_domain::gate::record::{CallKey, DELEGATE_TOOL, RecordEvent, RecordEventType, ToolCallStage};
+use studio_domain::gate::studio_tools::is_studio_tool;
 use studio_domain::gate::tool_call::{QUESTION_TOOL, ToolCall};
 use studio_domain::gate::tool_policy::{Ruling, ToolPolicy};
 use studio_domain::projects::attribution::Reach;
@@ -175,6 +176,9 @@ impl Driver<'_, '_> {
     }
 
     async fn allow(&mut self, call: &ToolCall, sandboxed: bool) -> Result<Response> {
+        if is_studio_tool(&call.tool) {
+            return Box::pin(self.run_studio_tool(call)).await;
+        }
         if call.tool == session_search::TOOL && !self.inputs.settings.requester.is_alone() {
             let found = session_search::answer(&self.runner.ctx, &self.runner.run, &call.arguments).await?;
             return self.give_result(call, found).await;
@@ -210,7 +214,7 @@ impl Driver<'_, '_> {
     }
 
     /// Ends the call with a result of Studio's own.
-    async fn give_result(&mut self, call: &ToolCall, result: Value) -> Result<Response> {
+    pub(super) async fn give_result(&mut self, call: &ToolCall, result: Value) -> Result<Response> {
         self.give_result_in(call, result.to_string().into(), None).await
     }
 

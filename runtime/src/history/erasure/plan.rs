@@ -9,8 +9,8 @@ use studio_domain::history::redaction::{RedactedText, RedactionPlan, RedactionSe
 use studio_domain::replay::case::CaseEventType;
 use studio_domain::replay::case_run::CaseRunEventType;
 use studio_domain::replay::rating::RatingEventType;
-use studio_domain::teams::task::TaskEventType;
-use studio_domain::{CommandError, DispatchId, EventType, Position, RunId, SessionKey, problem};
+use studio_domain::teams::task::{TaskEvent, TaskEventType};
+use studio_domain::{CommandError, DispatchId, Event, EventType, Position, RunId, SessionKey, problem};
 use studio_host::fs::text;
 use studio_projections::Page;
 use studio_projections::chat::runs::RunRow;
@@ -43,8 +43,29 @@ fn events_of_run(run: &RunRow) -> Filter {
 
 pub(super) async fn parts_of_session(ctx: &Context, key: &SessionKey) -> Result<Vec<Part>> {
     let runs = ctx.read().await?.runs(key, Page::ALL).await?;
-    let mut parts = copies_in_forks(ctx, key, runs).await?;
+    let mut parts = written_on_cards(ctx, key, &runs).await?;
+    parts.extend(copies_in_forks(ctx, key, runs).await?);
     parts.push(Part::All(Filter { subject: Some(key.clone()), ..Filter::default() }));
+    Ok(parts)
+}
+
+/// The comments that these runs' agents wrote, and what they wrote on the cards that they created.
+async fn written_on_cards(ctx: &Context, key: &SessionKey, runs: &[RunRow]) -> Result<Vec<Part>> {
+    let Some(after) = runs.iter().map(|run| run.position).min() else { return Ok(Vec::new()) };
+    let event_types = vec![TaskEventType::Commented.into(), TaskEventType::Marked.into()];
+    let naming_session = Filter { after, event_types, contains: Some(key.to_string()), ..Filter::default() };
+    let mut parts = Vec::new();
+    for entry in ctx.store().read(&naming_session, usize::MAX).await? {
+        let (turn, after) = match entry.event()? {
+            Event::Task(TaskEvent::Commented { turn: Some(turn), .. }) => (turn, entry.position.previous()),
+            Event::Task(TaskEvent::Marked { turn, is_new: true, .. }) => (turn, after),
+            _ => continue,
+        };
+        if runs.iter().any(|run| run.id == turn.run_id) {
+            let stream_id = Some(entry.stream_id.clone());
+            parts.push(Part::All(Filter { after, until: Some(entry.position), stream_id, ..Filter::default() }));
+        }
+    }
     Ok(parts)
 }
 
@@ -64,7 +85,7 @@ pub(super) async fn review_cards(ctx: &Context, id: &DispatchId) -> Result<Vec<P
 pub(super) async fn parts_of_runs(ctx: &Context, key: &SessionKey, erased: BTreeSet<RunId>) -> Result<Vec<Part>> {
     let mut runs = ctx.read().await?.runs(key, Page::ALL).await?;
     runs.retain(|run| erased.contains(&run.id) || run.summary_through.is_some());
-    let mut parts = Vec::new();
+    let mut parts = written_on_cards(ctx, key, &runs).await?;
     for run in &runs {
         parts.push(Part::All(events_of_run(run)));
         parts.extend(ratings_and_cases_of(ctx, run).await?);

@@ -37,7 +37,12 @@ impl Advance<'_> {
         };
         let step_context = Some(self.dispatch.step_context(&self.id, step));
         let mode = self.mode_of(step, &target.backend).await?;
-        let prompt = Prompt { text: self.task_of(step).await?, step_context, mode, ..Prompt::default() };
+        let attachments = match &self.subject {
+            Subject::Card(card) => card
+                .files_for_step(self.dispatch.progress[step].attempts.last().is_some_and(|it| it.session == session)),
+            _ => Vec::new(),
+        };
+        let prompt = Prompt { text: self.task_of(step).await?, attachments, step_context, mode, ..Prompt::default() };
         let attempt = Attempt { run: RunId::new(new_id()), session };
         self.decide(DispatchCommand::Begin { step, attempt: attempt.clone() }).await?;
         let mut run = self.change.create(Run::stream(&attempt.run, &attempt.session));

@@ -2,12 +2,13 @@
 
 use studio_domain::history::redaction::RedactionEventType;
 use studio_domain::teams::dispatch::{Dispatch, DispatchCommand, DispatchPurpose, Strategy};
+use studio_domain::teams::task::Column;
 use studio_domain::{CommandError, DispatchId, problem};
 use studio_store::{Change, CommandOrigin, Commit};
 
 use super::advance::{Advance, Subject};
 use crate::jobs::retry;
-use crate::teams::tasks;
+use crate::teams::columns;
 use crate::{Context, Result};
 
 /// Runs again the step with this id, or every step that needs it.
@@ -52,6 +53,11 @@ async fn resume(
         if let Some(edit) = edit.clone() {
             advance.decide(edit).await?;
         }
+        if let Subject::Card(card) = &advance.subject
+            && advance.dispatch.next_step().is_some()
+        {
+            columns::require_room_for(ctx, &mut advance.change, card, Column::InProgress).await?;
+        }
         advance.finish().await
     };
     ctx.store().commit(origin, decide).await
@@ -62,7 +68,7 @@ impl Advance<'_> {
     async fn update_from_source(&mut self) -> Result<()> {
         let spec = self.dispatch.spec()?.clone();
         let correction = match (&self.subject, &spec.purpose) {
-            (Subject::Card(card), _) => Some(DispatchCommand::ChangeGoal(tasks::goal_of(&card.card))),
+            (Subject::Card(card), _) => Some(DispatchCommand::ChangeGoal(card.goal())),
             (Subject::Crew(crew), DispatchPurpose::Crew { crew: id, strategy: Strategy::Dag, .. }) => {
                 let members = &crew.spec()?.members;
                 let saved = self.ctx.read().await?.workflow(id).await?;

@@ -39,6 +39,7 @@ pub const FILES: &[(&str, &str)] = plugin_files![
     "sandbox.py",
     "shell.py",
     "stops.py",
+    "studio_tools.py",
     "tool_calls.py",
     "transcript.py",
     "turn.py",

@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use serde::Deserialize;
+use studio_domain::chat::run::Attachment;
 use studio_domain::problem;
 use studio_runtime::chat::turns::Upload;
 use utoipa::ToSchema;
 
 use crate::http::error::{ApiError, Result};
+use crate::http::format::download_as;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -77,4 +81,15 @@ impl NewAttachment {
         };
         Ok(Upload { name, content_type, bytes })
     }
+}
+
+pub fn attachment_reply(file: &Attachment, bytes: Vec<u8>) -> Response {
+    // Only images are served with their own type. A script served that way would run as part of this site.
+    let content_type = if file.is_image() { &file.content_type } else { "application/octet-stream" };
+    let headers = [
+        (CONTENT_TYPE, content_type.to_owned()),
+        (CONTENT_DISPOSITION, download_as(&file.name)),
+        (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".to_owned()),
+    ];
+    (headers, bytes).into_response()
 }

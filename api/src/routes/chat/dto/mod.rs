@@ -1,6 +1,6 @@
 //! The request and reply types that these routes share.
 
-pub(super) mod attachment;
+pub(crate) mod attachment;
 pub(super) mod markdown;
 pub(crate) mod session;
 pub(crate) mod turn;

@@ -1,0 +1,42 @@
+//! Who can read a chat. What a turn finds becomes part of its chat, so it may find only what they all can see.
+
+use studio_domain::SessionKey;
+use studio_domain::access::visibility::{Holder, Resource};
+
+use super::people;
+use crate::{Context, Result};
+
+/// For each reader but the context's own person, all that a share can name to reach them.
+pub(crate) struct OtherReaders(Vec<Vec<Holder>>);
+
+impl OtherReaders {
+    pub async fn of(ctx: &Context, chat: &SessionKey) -> Result<Self> {
+        let mut readers = Vec::new();
+        if ctx.person().is_alone {
+            return Ok(Self(readers));
+        }
+        for (holder, _) in ctx.read().await?.without_timeout().holders_of(&Resource::session(chat)).await? {
+            let person = match holder.user_id() {
+                Some(user) if user == ctx.person().id => continue,
+                Some(user) => people::find(ctx, &user).await?,
+                None => None,
+            };
+            readers.push(person.map_or_else(|| vec![holder, Holder::everyone()], |person| person.holders()));
+        }
+        Ok(Self(readers))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A look that will end does not count, because the copy would outlast it.
+    pub async fn all_see(&self, ctx: &Context, resource: &Resource) -> Result<bool> {
+        if self.is_empty() {
+            return Ok(true);
+        }
+        let holders = ctx.read().await?.without_timeout().holders_of(resource).await?;
+        let sees = |reader: &Vec<Holder>| holders.iter().any(|(holder, ends)| !ends && reader.contains(holder));
+        Ok(self.0.iter().all(sees))
+    }
+}
