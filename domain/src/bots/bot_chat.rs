@@ -15,6 +15,11 @@ fn from_before_modes(mut old: Value) -> Value {
     old
 }
 
+/// Whether only one person reads the chat with this id. Telegram gives its groups and channels negative numbers.
+pub fn is_direct_message(chat: &str) -> bool {
+    chat.starts_with("discord:@me:") || chat.strip_prefix("telegram:").is_some_and(|id| !id.starts_with('-'))
+}
+
 events! {
     pub enum BotChatEvent, BotChatEventType {
         /// `account` is the platform's id for the bot.

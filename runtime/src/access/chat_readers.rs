@@ -1,7 +1,10 @@
 //! Who can read a chat. What a turn finds becomes part of its chat, so it may find only what they all can see.
 
-use studio_domain::SessionKey;
+use studio_domain::Event;
 use studio_domain::access::visibility::{Holder, Resource};
+use studio_domain::bots::bot_chat::{BotChatEvent, BotChatEventType, is_direct_message};
+use studio_projections::chat::runs::RunRow;
+use studio_store::Filter;
 
 use super::people;
 use crate::{Context, Result};
@@ -10,8 +13,10 @@ use crate::{Context, Result};
 pub(crate) struct OtherReaders(Vec<Vec<Holder>>);
 
 impl OtherReaders {
-    pub async fn of(ctx: &Context, chat: &SessionKey) -> Result<Self> {
-        let mut readers = Vec::new();
+    pub async fn of(ctx: &Context, run: &RunRow) -> Result<Self> {
+        let chat = &run.session_key;
+        // Studio does not know who is in a group, so they count as people who see nothing.
+        let mut readers = Vec::from_iter(is_in_group(ctx, run).await?.then(Vec::new));
         if ctx.person().is_alone {
             return Ok(Self(readers));
         }
@@ -39,4 +44,19 @@ impl OtherReaders {
         let sees = |reader: &Vec<Holder>| holders.iter().any(|(holder, ends)| !ends && reader.contains(holder));
         Ok(self.0.iter().all(sees))
     }
+}
+
+/// Whether the turn is answered in a chat app, and not in a direct message.
+async fn is_in_group(ctx: &Context, run: &RunRow) -> Result<bool> {
+    if ctx.store().entry(run.position).await?.is_none_or(|request| request.metadata.actor.platform().is_none()) {
+        return Ok(false);
+    }
+    let binding = Filter {
+        event_types: vec![BotChatEventType::Bound.into()],
+        contains: Some(run.session_key.to_string()),
+        newest_first: true,
+        ..Filter::default()
+    };
+    let bound = ctx.store().read(&binding, 1).await?.pop().map(|entry| entry.event()).transpose()?;
+    Ok(!matches!(bound, Some(Event::BotChat(BotChatEvent::Bound { chat, .. })) if is_direct_message(&chat)))
 }

@@ -161,7 +161,7 @@ impl CardTools<'_> {
 
     /// Cards without a project are private, so a chat that others can read is not shown them.
     async fn require_board(&self) -> Result<()> {
-        if self.project.is_none() && !OtherReaders::of(self.ctx, &self.run.session_key).await?.is_empty() {
+        if self.project.is_none() && !OtherReaders::of(self.ctx, self.run).await?.is_empty() {
             return Err(CommandError::Forbidden(problem::board_is_private()).into());
         }
         Ok(())

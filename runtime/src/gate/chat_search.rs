@@ -21,7 +21,7 @@ pub(super) async fn answer(ctx: &Context, run: &RunRow, query: &str) -> Result<V
     if query.trim().is_empty() {
         return Err(CommandError::Invalid(problem::is_required("query")).into());
     }
-    let readers = OtherReaders::of(ctx, &run.session_key).await?;
+    let readers = OtherReaders::of(ctx, run).await?;
     let mut is_shown = HashMap::from([(run.session_key.clone(), false)]);
     let mut results = Vec::new();
     for hit in search::messages(ctx, query, None, Page::last(MAX_MATCHES)).await? {

@@ -81,8 +81,9 @@ async fn start_column(ctx: &Context, project: Option<&ProjectId>, column: Column
         match start(ctx, &origin, card, &done).await {
             Ok(true) => {}
             Ok(false) => break,
-            Err(Error::Refused(why)) => refuse(ctx, &origin, card, &why).await?,
-            Err(error) => return Err(error),
+            Err(error @ (Error::Store(_) | Error::Projection(_))) => return Err(error),
+            // What is wrong with one card must not hold up the others.
+            Err(why) => refuse(ctx, &origin, card, &why).await?,
         }
     }
     Ok(Awaited::Card)
@@ -165,7 +166,7 @@ async fn able_person(ctx: &Context, user: &UserId) -> Result<Person> {
     Ok(person.ok_or(CommandError::Forbidden(problem::card_starter_gone()))?)
 }
 
-async fn refuse(ctx: &Context, origin: &CommandOrigin, card: &TaskRow, why: &CommandError) -> Result<()> {
+async fn refuse(ctx: &Context, origin: &CommandOrigin, card: &TaskRow, why: &Error) -> Result<()> {
     let decide = |mut change: Change| async {
         let mut task = change.load(Task::stream(&card.id)).await?;
         if task.version() == card.start.version {

@@ -297,3 +297,23 @@ async fn a_question_is_answered_by_a_button_or_the_next_message_and_an_older_bot
         studio.request("POST", "/api/assistant/bots/telegram/default-mode").await.ok();
     }
 }
+
+#[tokio::test]
+async fn the_agent_searches_chats_for_a_direct_message_and_not_for_a_group() {
+    let (assistant, telegram, rig) = (Assistant::new(Engine::Sqlite).await, Telegram::start().await, Rig::shared());
+    let (adapter, access) = (
+        json!({ "token": telegram::TOKEN, "apiUrl": telegram.url }),
+        json!({ "allowUsers": [7, 99], "allowChats": [-5] }),
+    );
+    let bot = json!({ "channel": "telegram", "profileId": "p", "access": access, "adapter": adapter });
+    assistant.configure(config(&assistant, bot, json!({ "id": "p", "defaultAgentId": "gateway" })));
+    let setup = assistant.setup.clone().with("HERMES_API_URL", &rig.get("HERMES_API_URL"));
+    let studio = setup.with("HERMES_API_TOKEN", &rig.get("HERMES_API_TOKEN")).start().await;
+    studio.chat("new", "seagull confidential [[say Noted]]").await;
+    let search = tool("chat_search", json!({ "query": "seagull" }));
+    telegram.say(7, &search);
+    telegram.shown(7, "confidential").await;
+    telegram.send_in_group(-5, json!({ "text": search }));
+    telegram.shown(-5, "Other people can read").await;
+    assert!(!telegram.texts(-5).concat().contains("confidential"));
+}

@@ -140,3 +140,22 @@ async fn in_a_shared_chat_the_agent_finds_only_what_all_its_readers_may_see() {
         assert_eq!(found(person.results(&person.send(&shared, &looking).await).await), [false, false, true, false]);
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_turn_makes_and_starts_only_so_many_cards() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let card = |number| json!({ "title": format!("Card {number}"), "assignee": "kai", "column": "todo" });
+    let sent = studio.send("new", &(0..51).map(|number| tool("card_create", card(number))).collect::<String>()).await;
+    assert_eq!(studio.results(&sent).await.iter().filter(|result| result.contains("up to 50 cards")).count(), 1);
+
+    // The budget holds the cards' turns, which this test does not need.
+    studio.post("/api/budgets", json!({ "scope": "global", "period": "total", "limitTokens": 1 })).await.created();
+    studio.set_column("todo", json!({ "startsCards": true })).await.ok();
+    let left = eventually("each card has started or says why not", async || {
+        let left = studio.get("/api/tasks?column=todo").await["tasks"].take();
+        items(&left).iter().all(|card| card["startRefusal"].is_string()).then_some(left)
+    })
+    .await;
+    assert_eq!(items(&left).len(), 30);
+    assert!(text(&left[0]["startRefusal"]).contains("20 started cards"));
+}

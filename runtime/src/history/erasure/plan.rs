@@ -52,10 +52,15 @@ pub(super) async fn parts_of_session(ctx: &Context, key: &SessionKey) -> Result<
 /// The comments that these runs' agents wrote, and what they wrote on the cards that they created.
 async fn written_on_cards(ctx: &Context, key: &SessionKey, runs: &[RunRow]) -> Result<Vec<Part>> {
     let Some(after) = runs.iter().map(|run| run.position).min() else { return Ok(Vec::new()) };
-    let event_types = vec![TaskEventType::Commented.into(), TaskEventType::Marked.into()];
-    let naming_session = Filter { after, event_types, contains: Some(key.to_string()), ..Filter::default() };
+    let mut entries = Vec::new();
+    // One type at a time, so that each read uses the index of types.
+    for event_type in [TaskEventType::Commented, TaskEventType::Marked] {
+        let event_types = vec![event_type.into()];
+        let naming_session = Filter { after, event_types, contains: Some(key.to_string()), ..Filter::default() };
+        entries.extend(ctx.store().read(&naming_session, usize::MAX).await?);
+    }
     let mut parts = Vec::new();
-    for entry in ctx.store().read(&naming_session, usize::MAX).await? {
+    for entry in entries {
         let (turn, after) = match entry.event()? {
             Event::Task(TaskEvent::Commented { turn: Some(turn), .. }) => (turn, entry.position.previous()),
             Event::Task(TaskEvent::Marked { turn, is_new: true, .. }) => (turn, after),
