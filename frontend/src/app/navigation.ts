@@ -60,6 +60,7 @@ export const PLACES: Place[] = [
     icon: KanbanIcon,
     parts: [
       { name: "tasks", path: "/tasks" },
+      { name: "hermesBoards", path: "/hermes-boards", role: "admin", needs: "home" },
       { name: "conductor", path: "/conductor", also: ["/dispatches"], needs: "backend" },
       { name: "operations", path: "/operations" },
     ],

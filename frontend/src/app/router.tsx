@@ -213,6 +213,15 @@ export const router = createRouter({
     }),
     createRoute({
       getParentRoute,
+      path: "/hermes-boards",
+      validateSearch: (search): { board?: string; card?: string } => ({
+        board: asText(search.board),
+        card: asText(search.card),
+      }),
+      component: lazyRouteComponent(() => import("~/pages/teams/HermesBoardsPage"), "HermesBoardsPage"),
+    }),
+    createRoute({
+      getParentRoute,
       path: "/operations",
       component: lazyRouteComponent(() => import("~/pages/teams/ActiveAgentsPage"), "ActiveAgentsPage"),
     }),

@@ -72,6 +72,7 @@ test("under a base path, the palette reaches every screen, and each survives a r
     ["All chats", "/session-history", "Chats"],
     ["Work", "/tasks"],
     ["Missions and crew runs", "/conductor", "Work"],
+    ["Hermes's boards", "/hermes-boards", "Work"],
     ["Live", "/operations", "Work"],
     ["Schedules", "/jobs"],
     ["Workspace", "/projects"],

@@ -124,7 +124,7 @@ test("with a remote gateway, the screens of the home say that there is none", as
     HERMES_API_URL: rig("HERMES_API_URL"),
     HERMES_API_TOKEN: rig("HERMES_API_TOKEN"),
   });
-  for (const screen of ["memory", "patterns", "skills", "files", "logs", "profiles", "settings/mcp"]) {
+  for (const screen of ["memory", "patterns", "skills", "files", "logs", "profiles", "settings/mcp", "hermes-boards"]) {
     await page.goto(`${url}/${screen}`);
     await expect(page.getByText("There is no Hermes home on this machine")).toBeVisible();
   }

@@ -16,6 +16,7 @@ const plain = [
     "projects",
     "suites",
     "learning",
+    "hermes-boards",
     "settings/agents",
     "help",
     "docs",

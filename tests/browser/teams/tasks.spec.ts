@@ -39,7 +39,7 @@ test("a card is written, moved by mouse, keys and menu, and seen in another wind
   await expect(page.locator("[data-task]")).toHaveCount(1);
   await task(page, "Alpha").click();
   await expect(page.getByRole("dialog").locator("strong")).toHaveText("Soon");
-  await page.getByText("History", { exact: true }).click();
+  await page.getByRole("radio", { name: "Everything" }).check();
   await expect(page.getByText("You moved “Alpha” from Backlog to To Do")).toBeVisible();
   await page.getByRole("button", { name: "Delete" }).click();
   await page.getByRole("button", { name: "Yes, delete it" }).click();

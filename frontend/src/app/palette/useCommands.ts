@@ -41,6 +41,7 @@ import type { Entry, Group } from "./ranking";
 /** Each is the label of an action that its page takes with `useRequestedActions`, and the role that it needs. */
 const CREATIONS = [
   ["tasks.new", "/tasks", "member"],
+  ["board.rules.title", "/tasks", "member"],
   ["projects.new", "/projects", "admin"],
   ["jobs.new", "/jobs", "member"],
   ["agents.new", "/agents", "admin"],

@@ -1,7 +1,7 @@
 import { Search01Icon } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { memo, type ReactNode, useEffect } from "react";
+import { type ComponentType, memo, type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { Disclosure } from "~/components/ui/Disclosure";
@@ -16,7 +16,7 @@ import { type AuditEntry, type AuditFilter, entriesQuery, markKindOf } from "./q
 
 const MIN_SEARCH_RESULTS = 20;
 
-const Row = memo(function Row({ entry }: { entry: AuditEntry }): ReactNode {
+const Row = memo(function Row({ entry, Below }: { entry: AuditEntry; Below: Props["Below"] }): ReactNode {
   const { t } = useTranslation();
   const { position, sessionKey } = entry;
 
@@ -49,6 +49,7 @@ const Row = memo(function Row({ entry }: { entry: AuditEntry }): ReactNode {
           )}
         </p>
       </Disclosure>
+      {Below && <Below entry={entry} />}
     </li>
   );
 });
@@ -57,9 +58,11 @@ interface Props {
   filter: AuditFilter;
   /** The user set the filter, so the empty state suggests widening it. */
   isFiltered?: boolean;
+  /** Shown under each entry's sentence. */
+  Below?: ComponentType<{ entry: AuditEntry }>;
 }
 
-export function AuditTrail({ filter, isFiltered }: Props): ReactNode {
+export function AuditTrail({ filter, isFiltered, Below }: Props): ReactNode {
   const { t } = useTranslation();
   const query = useInfiniteQuery(entriesQuery(filter));
   const { data, hasNextPage, isFetching, isError, fetchNextPage } = query;
@@ -89,7 +92,7 @@ export function AuditTrail({ filter, isFiltered }: Props): ReactNode {
           <div className="grid grid-cols-1 gap-2">
             <ol aria-label={t("screens.audit")} className="divide-y divide-line-subtle">
               {entries.map((entry) => (
-                <Row key={entry.position} entry={entry} />
+                <Row key={entry.position} entry={entry} Below={Below} />
               ))}
             </ol>
             {query.hasNextPage && !filter.limit && (

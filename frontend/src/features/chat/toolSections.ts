@@ -163,6 +163,7 @@ function ownSections(name: string, given: Fields, result: Fields): Section[] {
     case "delegation":
       return [delegationSection(given, result)];
     case "job":
+    case "card":
     case "other":
       return [];
   }

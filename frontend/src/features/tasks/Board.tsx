@@ -4,7 +4,7 @@ import { useTranslation } from "react-i18next";
 
 import type { Action } from "~/components/ui/Menu";
 import { needsUser } from "./cardState";
-import { DRAG_TYPE, Lane } from "./Lane";
+import { DRAG_TYPE, Lane, type LaneRule } from "./Lane";
 import { COLUMNS, type Column, type Task, type ViewProps } from "./queries";
 import { cardHeight, TaskCard } from "./TaskCard";
 import type { Move } from "./useMoves";
@@ -13,11 +13,13 @@ import type { Selection } from "./useSelection";
 export function Board({
   tasks,
   progress,
+  waiting,
+  rules,
   selection,
   readOnly,
   move,
   onOpen,
-}: ViewProps & { selection: Selection; move: Move }): ReactNode {
+}: ViewProps & { rules: Map<Column, LaneRule>; selection: Selection; move: Move }): ReactNode {
   const { t } = useTranslation();
   const [focusedId, setFocusedId] = useState<string>();
   const [announcement, announce] = useState("");
@@ -77,6 +79,7 @@ export function Board({
       <TaskCard
         task={task}
         progress={progress.get(task.id)}
+        waitsFor={waiting.get(task.id) ?? 0}
         selection={readOnly ? undefined : selection}
         moves={readOnly ? [] : movesOf(task, index)}
         data-task={task.id}
@@ -114,7 +117,8 @@ export function Board({
             column={column}
             tasks={lanes.get(column) ?? []}
             focusedId={focusedId}
-            heightOf={(task) => cardHeight(progress.get(task.id))}
+            heightOf={(task) => cardHeight(task, progress.get(task.id), waiting.get(task.id) ?? 0)}
+            rule={rules.get(column)}
             renderCard={card}
             onDrop={(id, gap) => {
               const task = tasks.find((dragged) => dragged.id === id);

@@ -3,7 +3,8 @@ import clsx from "clsx";
 import { type ReactNode, useMemo, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { StatusDot } from "~/components/ui/StatusBadge";
-import { formatCount, formatDay } from "~/lib/format";
+import { formatCount } from "~/lib/format";
+import { CardBadges, DueDate } from "./CardBadges";
 import { CardFigures } from "./CardFigures";
 import { CheckMark } from "./CheckResult";
 import { needsUser, stateDetail, stateLabel } from "./cardState";
@@ -16,13 +17,18 @@ const GROUPS = ["needsYou", "in_progress", "todo", "backlog", "done"] as const;
 
 type Row = { name: "needsYou" | Column; group: Task[]; task?: Task };
 
-function Cells({ task, progress }: { task: Task; progress: Progress | undefined }): ReactNode {
+function Cells({
+  task,
+  progress,
+  waitsFor,
+}: {
+  task: Task;
+  progress: Progress | undefined;
+  waitsFor: number;
+}): ReactNode {
   const { t } = useTranslation();
   const state = progress && stateLabel(task, progress);
-  const facts = [
-    task.dueDate && t("tasks.due", { day: formatDay(task.dueDate) }),
-    ...task.tags.map((tag) => `#${tag}`),
-  ];
+  const tags = task.tags.map((tag) => `#${tag}`).join(" ");
 
   return (
     <>
@@ -38,7 +44,9 @@ function Cells({ task, progress }: { task: Task; progress: Progress | undefined 
       </span>
       <span className="flex min-w-0 gap-2">
         {progress?.check && <CheckMark status={progress.check} />}
-        <span className="truncate text-muted text-xs">{stateDetail(progress) || facts.filter(Boolean).join(" ")}</span>
+        {!stateDetail(progress) && <DueDate task={task} />}
+        <CardBadges task={task} waitsFor={waitsFor} />
+        <span className="truncate text-muted text-xs">{stateDetail(progress) || tags}</span>
       </span>
       <span className="truncate text-muted text-xs max-xl:hidden">{task.assignee}</span>
       <span className={clsx("text-xs max-xl:hidden", PRIORITY_CLASSES[task.priority])}>
@@ -53,6 +61,7 @@ function Cells({ task, progress }: { task: Task; progress: Progress | undefined 
 export function CardList({
   tasks,
   progress,
+  waiting,
   selection,
   readOnly,
   onOpen,
@@ -116,7 +125,7 @@ export function CardList({
             focusNext(index, by);
           }}
         >
-          <Cells task={task} progress={progress.get(task.id)} />
+          <Cells task={task} progress={progress.get(task.id)} waitsFor={waiting.get(task.id) ?? 0} />
         </button>
       </div>
     );

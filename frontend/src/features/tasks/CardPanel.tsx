@@ -5,7 +5,6 @@ import { useTranslation } from "react-i18next";
 import { Markdown } from "~/components/markdown/Markdown";
 import { Button, IconButton } from "~/components/ui/Button";
 import { Dialog } from "~/components/ui/Dialog";
-import { Disclosure } from "~/components/ui/Disclosure";
 import { FormError, Labelled, TextArea } from "~/components/ui/Fields";
 import { Icon } from "~/components/ui/Icon";
 import { DiscardQuestion } from "~/components/ui/LeaveGuard";
@@ -15,7 +14,10 @@ import { draftKeys, dropDraft } from "~/lib/drafts";
 import { draftedChanges, type Form } from "~/lib/form";
 import { useProject, useProjectChoices } from "~/lib/projects";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
+import { CardAttachments } from "./CardAttachments";
+import { CardChecklist } from "./CardChecklist";
 import { CardControl, PROPERTIES } from "./CardControl";
+import { CardDependencies } from "./CardDependencies";
 import { CardField } from "./CardField";
 import { CardPlaceControl, PLACE_FIELDS } from "./CardPlaceControl";
 import { type CardValues, fieldsOf, valuesOf } from "./cardValues";
@@ -27,12 +29,15 @@ interface Props {
   agentNames: string[];
   /** Its state, what it waits for, and its result. */
   activity: ReactNode;
-  history: ReactNode;
+  /** Its comments, and all else that has happened to it. */
+  feed: ReactNode;
+  /** How many cards wait for it. */
+  dependentCount: number;
   onClose: () => void;
 }
 
 /** An open card. Its result comes first, and each field is edited where it stands. */
-export function CardPanel({ task, readOnly, agentNames, activity, history, onClose }: Props): ReactNode {
+export function CardPanel({ task, readOnly, agentNames, activity, feed, dependentCount, onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const [isEditingDescription, setEditingDescription] = useState(false);
   const [isConfirming, setConfirming] = useState(false);
@@ -155,13 +160,22 @@ export function CardPanel({ task, readOnly, agentNames, activity, history, onClo
             <span className="truncate">{link}</span>
           </a>
         ))}
-        <Disclosure summary={t("tasks.history")} className="-mx-2">
-          {history}
-        </Disclosure>
+        {!task.isGone && (
+          <div className="grid grid-cols-1 gap-4 border-line-subtle border-t pt-4 empty:hidden">
+            <CardChecklist task={task} readOnly={readOnly} />
+            <CardDependencies task={task} readOnly={readOnly} />
+            <CardAttachments task={task} readOnly={readOnly} />
+          </div>
+        )}
+        {!task.isGone && feed}
         <FormError>{remove.error?.message}</FormError>
         {!readOnly && !task.isGone && (
           <div className="flex items-center justify-between gap-4">
-            <p className="text-muted text-xs">{t("tasks.savesItself")}</p>
+            <p role="status" className="text-muted text-xs">
+              {isConfirming && dependentCount > 0
+                ? t("board.dependencies.beforeDelete", { count: dependentCount })
+                : t("tasks.savesItself")}
+            </p>
             <Button
               ignoreDoubleClick
               variant="danger"

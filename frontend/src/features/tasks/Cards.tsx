@@ -9,6 +9,8 @@ import type { AsOf } from "~/lib/asOf";
 import { useIsReadOnly } from "~/lib/rights";
 import { Board } from "./Board";
 import { CardList } from "./CardList";
+import { columnRulesQuery } from "./columnRules";
+import { countOpen, dependenciesQuery } from "./dependencies";
 import { byOrder, type Progress, progressQuery, type Task } from "./queries";
 import { SelectionBar } from "./SelectionBar";
 import { useMoves } from "./useMoves";
@@ -18,6 +20,7 @@ export const VIEWS = ["board", "list"] as const;
 export type View = (typeof VIEWS)[number];
 
 const NO_PROGRESS = new Map<string, Progress>();
+const NONE_WAITING = new Map<string, number>();
 
 interface Props {
   saved: Task[];
@@ -37,6 +40,18 @@ export function Cards({ saved, at, view, projectId, onProject, onView, onOpen }:
   const [tag, setTag] = useState("");
   const [search, setSearch] = useState("");
   const { data: progress = NO_PROGRESS, error } = useQuery(progressQuery(at));
+  const { data: waiting = NONE_WAITING } = useQuery({ ...dependenciesQuery(at), select: countOpen });
+  const allRules = useQuery(columnRulesQuery(at)).data;
+  // Rules belong to one board, so they show only while the cards of one board do.
+  const rules = useMemo(() => {
+    const boards = new Set(projectId ? [projectId] : all.map((task) => task.projectId ?? null));
+    const shown = boards.size === 1 ? (allRules ?? []).filter((rule) => boards.has(rule.projectId)) : [];
+    const counted = shown.map((rule) => {
+      const cards = all.filter((task) => task.column === rule.column && boards.has(task.projectId ?? null));
+      return [rule.column, { ...rule, count: cards.length }] as const;
+    });
+    return new Map(counted);
+  }, [all, allRules, projectId]);
   const readOnly = useIsReadOnly();
 
   const tags = useMemo(() => [...new Set(saved.flatMap((task) => task.tags))].sort(), [saved]);
@@ -53,7 +68,7 @@ export function Cards({ saved, at, view, projectId, onProject, onView, onOpen }:
     return all.filter(matches).sort(byOrder);
   }, [all, projectId, tag, search]);
   const selection = useSelection(tasks, readOnly);
-  const shared = { tasks, progress, selection, readOnly, onOpen };
+  const shared = { tasks, progress, waiting, selection, readOnly, onOpen };
 
   return (
     <div className="flex min-h-0 flex-1 flex-col gap-3 p-4 max-sm:p-2">
@@ -94,7 +109,7 @@ export function Cards({ saved, at, view, projectId, onProject, onView, onOpen }:
         </p>
       </div>
       <FormError>{error && t("tasks.noProgress", { reason: error.message })}</FormError>
-      {view === "board" ? <Board {...shared} move={move} /> : <CardList {...shared} />}
+      {view === "board" ? <Board {...shared} rules={rules} move={move} /> : <CardList {...shared} />}
       {!readOnly && <SelectionBar selection={selection} />}
     </div>
   );

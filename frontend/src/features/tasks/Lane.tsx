@@ -1,12 +1,23 @@
+import { PlayIcon } from "@hugeicons/core-free-icons";
 import { useVirtualizer } from "@tanstack/react-virtual";
+import clsx from "clsx";
 import { type DragEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { Icon } from "~/components/ui/Icon";
 import { formatCount } from "~/lib/format";
 import type { Column, Task } from "./queries";
 
 export const DRAG_TYPE = "application/x-hermes-task";
 
+export interface LaneRule {
+  limit: number | null;
+  startsCards: boolean;
+  /** The cards that count towards the limit, whatever the filters show. */
+  count: number;
+}
+
 interface Props {
+  rule: LaneRule | undefined;
   column: Column;
   tasks: Task[];
   /** The card to keep in view and in focus. */
@@ -16,7 +27,7 @@ interface Props {
   renderCard: (task: Task, index: number) => ReactNode;
 }
 
-export function Lane({ column, tasks, focusedId, onDrop, heightOf, renderCard }: Props): ReactNode {
+export function Lane({ column, rule, tasks, focusedId, onDrop, heightOf, renderCard }: Props): ReactNode {
   const { t } = useTranslation();
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<HTMLUListElement>(null);
@@ -64,9 +75,21 @@ export function Lane({ column, tasks, focusedId, onDrop, heightOf, renderCard }:
         onDrop(event.dataTransfer.getData(DRAG_TYPE), gapAt(event));
       }}
     >
-      <h2 className="flex justify-between px-3 pt-3 pb-1 font-heading font-semibold">
+      <h2 className="flex items-center gap-2 px-3 pt-3 pb-1 font-heading font-semibold">
         {t(`tasks.columns.${column}`)}
-        <span className="font-mono font-normal text-muted">{formatCount(tasks.length)}</span>
+        {rule?.startsCards && (
+          <span role="img" aria-label={t("board.rules.starts")} title={t("board.rules.starts")} className="text-accent">
+            <Icon icon={PlayIcon} size={14} />
+          </span>
+        )}
+        <span
+          className={clsx(
+            "ml-auto font-mono font-normal",
+            rule?.limit && rule.count >= rule.limit ? "text-warning" : "text-muted",
+          )}
+        >
+          {rule?.limit ? `${formatCount(rule.count)}/${formatCount(rule.limit)}` : formatCount(tasks.length)}
+        </span>
       </h2>
       <div ref={scroller} className="relative min-h-0 flex-1 overflow-y-auto px-2">
         <ul ref={list} className="relative" style={{ height: rows.getTotalSize() }}>

@@ -101,6 +101,7 @@ export function TaskActivity(props: Props): ReactNode {
         </div>
       )}
       {requests}
+      {task.startRefusal && <Notice tone="error" title={t("board.notStarted")} detail={task.startRefusal} />}
       {hold && !readOnly && <HeldNotice hold={hold} />}
       {hasFailed && (
         <Notice

@@ -3,8 +3,8 @@ import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { type Action, MenuButton } from "~/components/ui/Menu";
 import { StatusDot } from "~/components/ui/StatusBadge";
-import { formatDay } from "~/lib/format";
 import { useProject } from "~/lib/projects";
+import { CardBadges, DueDate, hasBadges } from "./CardBadges";
 import { CardFigures } from "./CardFigures";
 import { CheckMark } from "./CheckResult";
 import { needsUser, stateDetail, stateLabel } from "./cardState";
@@ -20,29 +20,27 @@ export const PRIORITY_CLASSES = {
 } as const;
 
 /** In pixels, with the space around it. A run adds a line for its state and, until it has ended well, one for its step. */
-export function cardHeight(progress: Progress | undefined): number {
-  if (!progress) return 108;
-  return progress.state === "finished" || progress.state === "stopped" ? 128 : 148;
+export function cardHeight(task: Task, progress: Progress | undefined, waitsFor: number): number {
+  const base = hasBadges(task, waitsFor) ? 128 : 108;
+  if (!progress) return base;
+  return base + (progress.state === "finished" || progress.state === "stopped" ? 20 : 40);
 }
 
 interface Props extends ComponentProps<"button"> {
   task: Task;
   progress: Progress | undefined;
+  waitsFor: number;
   /** Undefined during time travel. */
   selection: Selection | undefined;
   /** Empty during time travel. */
   moves: Action[];
 }
 
-export function TaskCard({ task, progress, selection, moves, ...button }: Props): ReactNode {
+export function TaskCard({ task, progress, waitsFor, selection, moves, ...button }: Props): ReactNode {
   const { t } = useTranslation();
   const state = progress && stateLabel(task, progress);
   const detail = stateDetail(progress);
-  const facts = [
-    useProject(task.projectId)?.name,
-    task.assignee,
-    task.dueDate && t("tasks.due", { day: formatDay(task.dueDate) }),
-  ].filter(Boolean);
+  const facts = [useProject(task.projectId)?.name, task.assignee].filter(Boolean);
 
   return (
     <div className="group relative h-full">
@@ -70,8 +68,10 @@ export function TaskCard({ task, progress, selection, moves, ...button }: Props)
             {detail}
           </span>
         )}
+        <CardBadges task={task} waitsFor={waitsFor} />
         <span className="mt-auto flex w-full gap-2">
           <span className="min-w-0 flex-1 truncate text-muted text-xs">{facts.join(" · ")}</span>
+          <DueDate task={task} />
           {progress?.check && <CheckMark status={progress.check} />}
         </span>
         <span className="flex w-full items-center gap-2 pr-6 text-muted text-xs">

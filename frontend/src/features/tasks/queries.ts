@@ -14,6 +14,8 @@ export interface ViewProps {
   /** Those that the filters let through, in order. */
   tasks: Task[];
   progress: Map<string, Progress>;
+  /** By card, the number of its dependencies that are not done. */
+  waiting: Map<string, number>;
   readOnly: boolean;
   onOpen: (task: Task) => void;
 }

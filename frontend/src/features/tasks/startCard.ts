@@ -23,7 +23,8 @@ export async function startCard(
   } catch (error) {
     if (!(error instanceof ApiError) || isOutcomeUnknown(error.status)) throw error;
     // The card exists, so it is mended and run from the board. Sending the form again would make a second one.
-    reportFailure(i18next.t("tasks.notStarted"), error);
+    // Its column may have started it already.
+    if (error.code !== "card_running") reportFailure(i18next.t("tasks.notStarted"), error);
   }
   await refresh(boardQuery().queryKey);
   return id;

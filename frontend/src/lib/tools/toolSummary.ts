@@ -21,7 +21,8 @@ const NAMES = {
   browser: /^browser_/,
   vision: /^(vision|video)_analyze$/,
   memory: /^memory$/,
-  chatSearch: /^session_search$/,
+  chatSearch: /^(session|chat)_search$/,
+  card: /^card_(list|read|create|move|comment)$/,
   skill: /^(skill_view|skill_manage|skills_list)$/,
   list: /^(todo|plan)$/,
   delegation: /^delegate_task$/,
@@ -98,6 +99,8 @@ function subjectParts(call: Call): unknown[] {
       return [given.goal, ...recordsIn(given.tasks).map(({ goal }) => goal)];
     case "job":
       return [given.action, given.name ?? given.job_id ?? given.prompt, given.schedule];
+    case "card":
+      return [call.name.replace("card_", ""), given.title ?? given.card ?? given.query, given.column ?? given.text];
     case "other":
       return [given.title];
   }

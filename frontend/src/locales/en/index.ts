@@ -6,6 +6,7 @@ import { analytics } from "./analytics";
 import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
+import { board } from "./board";
 import { budgets } from "./budgets";
 import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
@@ -98,6 +99,7 @@ export const en = {
   ...sql,
   ...suites,
   ...tasks,
+  ...board,
   ...terminal,
   ...viewers,
   ...voice,

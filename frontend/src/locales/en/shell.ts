@@ -52,6 +52,7 @@ export const shell = {
     crews: "Crews",
     conductor: "Missions and crew runs",
     operations: "Live",
+    hermesBoards: "Hermes's boards",
     budgets: "Budgets",
     files: "Files",
     terminal: "Terminal",

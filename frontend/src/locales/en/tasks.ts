@@ -54,7 +54,6 @@ export const tasks = {
     moved: "{{title}} is number {{place}} in {{column}}.",
     notMoved: "The card was not moved",
     due: "due {{day}}",
-    history: "History",
     preview: "Preview",
     editDescription: "Edit the description",
     confirmDelete: "Yes, delete it",

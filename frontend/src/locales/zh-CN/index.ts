@@ -7,6 +7,7 @@ import { analytics } from "./analytics";
 import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
+import { board } from "./board";
 import { budgets } from "./budgets";
 import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
@@ -102,6 +103,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...sql,
   ...suites,
   ...tasks,
+  ...board,
   ...terminal,
   ...viewers,
   ...voice,

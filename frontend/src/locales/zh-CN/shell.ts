@@ -52,6 +52,7 @@ export const shell = {
     crews: "团队",
     conductor: "行动与团队运行",
     operations: "实时",
+    hermesBoards: "Hermes 看板",
     budgets: "预算",
     files: "文件",
     terminal: "终端",

@@ -54,7 +54,6 @@ export const tasks = {
     moved: "{{title}} 位于{{column}}第 {{place}} 位。",
     notMoved: "未能移动卡片",
     due: "{{day}} 截止",
-    history: "历史",
     preview: "预览",
     editDescription: "编辑描述",
     confirmDelete: "确认删除",

@@ -2,12 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { QueryState } from "~/components/ui/QueryState";
 import { agentsQuery } from "~/features/agents/queries";
-import { AuditTrail } from "~/features/audit/AuditTrail";
 import { backendsQuery } from "~/features/backends/queries";
 import { dispatchQuery } from "~/features/dispatches/queries";
 import { useAttempts } from "~/features/tasks/attempts";
 import { CardAttempts } from "~/features/tasks/CardAttempts";
 import { CardPanel } from "~/features/tasks/CardPanel";
+import { dependenciesQuery } from "~/features/tasks/dependencies";
 import { cardProgressQuery, progressQuery, type Task } from "~/features/tasks/queries";
 import { TaskActivity } from "~/features/tasks/TaskActivity";
 import { TrialDialog } from "~/features/tasks/TrialDialog";
@@ -15,6 +15,7 @@ import { useAsOf } from "~/lib/asOf";
 import { useProject } from "~/lib/projects";
 import { useIsReadOnly } from "~/lib/rights";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
+import { CardFeed } from "./CardFeed";
 import { StepApprovals } from "./StepApprovals";
 
 export function OpenCard({ task, onClose }: { task: MaybeDeleted<Task>; onClose: () => void }): ReactNode {
@@ -37,6 +38,7 @@ export function OpenCard({ task, onClose }: { task: MaybeDeleted<Task>; onClose:
   );
   const attempts = useAttempts(id, !!dispatchId && !task.isGone, at);
   const models = useQuery(backendsQuery).data?.[0]?.models ?? [];
+  const dependencies = useQuery(dependenciesQuery(at)).data ?? [];
   const [isTrying, setTrying] = useState(false);
 
   return (
@@ -75,7 +77,8 @@ export function OpenCard({ task, onClose }: { task: MaybeDeleted<Task>; onClose:
           )}
         </>
       }
-      history={<AuditTrail filter={{ stream: `task/${id}`, at: at?.toString() }} />}
+      feed={<CardFeed task={task} runner={dispatch?.status === "running" ? undefined : runner?.name} />}
+      dependentCount={dependencies.filter(({ dependsOn }) => dependsOn === id).length}
       onClose={onClose}
     />
   );

@@ -1,11 +1,11 @@
-import { Add01Icon, KanbanIcon } from "@hugeicons/core-free-icons";
+import { Add01Icon, KanbanIcon, SlidersHorizontalIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
 import { PageHeader } from "~/app/shell/Page";
-import { Button } from "~/components/ui/Button";
+import { Button, IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { Notice } from "~/components/ui/Notice";
 import { QueryState } from "~/components/ui/QueryState";
@@ -21,6 +21,7 @@ import { useEditedItem } from "~/lib/useEditedItem";
 import { StartWorkButton } from "~/pages/work/StartWorkButton";
 
 const OpenCard = lazyComponent(async () => (await import("./OpenCard")).OpenCard);
+const ColumnsDialog = lazyComponent(async () => (await import("~/features/tasks/ColumnsDialog")).ColumnsDialog);
 const NewCardDialog = lazyComponent(async () => (await import("~/features/tasks/NewCardDialog")).NewCardDialog);
 
 /** The list begins with what needs the user, which suits a phone. */
@@ -34,6 +35,7 @@ export function TasksPage(): ReactNode {
   const search = useSearch({ from: "/tasks" });
   const { view = lastView.get(), project } = search;
   const [isCreating, setCreating] = useState(false);
+  const [isSettingRules, setSettingRules] = useState(false);
   const board = useQuery(boardQuery(at));
 
   const close = (): void => {
@@ -44,7 +46,10 @@ export function TasksPage(): ReactNode {
   const agentNames = useQuery({ ...agentsQuery(), enabled: isCreating }).data?.map(({ name }) => name) ?? [];
   const readOnly = useIsReadOnly();
   useShortcut(SHORTCUTS.tasks.newTask, !readOnly && (() => setCreating(true)));
-  useRequestedActions({ [t("tasks.new")]: () => setCreating(true) });
+  useRequestedActions({
+    [t("tasks.new")]: () => setCreating(true),
+    [t("board.rules.title")]: () => setSettingRules(true),
+  });
 
   const add = !readOnly && (
     <Button icon={Add01Icon} onClick={() => setCreating(true)}>
@@ -57,6 +62,13 @@ export function TasksPage(): ReactNode {
       <PageHeader
         actions={
           <>
+            {!readOnly && (
+              <IconButton
+                icon={SlidersHorizontalIcon}
+                label={t("board.rules.title")}
+                onClick={() => setSettingRules(true)}
+              />
+            )}
             {add}
             <StartWorkButton />
           </>
@@ -94,6 +106,7 @@ export function TasksPage(): ReactNode {
         }
       </QueryState>
       {task && <OpenCard key={id} task={task} onClose={close} />}
+      {isSettingRules && <ColumnsDialog projectId={project} onClose={() => setSettingRules(false)} />}
       {isCreating && (
         <NewCardDialog
           initialValues={{ projectId: project }}
