@@ -6,6 +6,7 @@
 mod access;
 mod approvals;
 mod backends;
+mod board;
 mod bots;
 mod chat;
 mod connect;
@@ -23,8 +24,8 @@ mod teams;
 mod workspace;
 
 pub use self::{
-    access::*, approvals::*, backends::*, bots::*, chat::*, connect::*, gate::*, hermes::*, history::*, inbox::*,
-    input::*, jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, workspace::*,
+    access::*, approvals::*, backends::*, board::*, bots::*, chat::*, connect::*, gate::*, hermes::*, history::*,
+    inbox::*, input::*, jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, workspace::*,
 };
 use crate::Language;
 
@@ -59,6 +60,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         access::KINDS,
         approvals::KINDS,
         backends::KINDS,
+        board::KINDS,
         bots::KINDS,
         chat::KINDS,
         connect::KINDS,
