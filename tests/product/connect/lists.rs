@@ -23,6 +23,8 @@ async fn chats_cards_and_jobs_are_listed_and_changed() {
     assert_eq!(run(&["tasks", "list", "--column", "todo"]).await, format!("{card}\ttodo\tmedium\tkai\t写文档\n"));
     let screen = studio.setup.at_terminal(&["tasks"]).showing("写文档").await;
     assert!(screen.starts_with("CARD ") && screen.contains("backlog  high "), "{screen}");
+    run(&["tasks", "comment", &card, "Briefly"]).await;
+    assert_eq!(each(&studio.get(&format!("/api/tasks/{card}/comments")).await["comments"], "text"), json!(["Briefly"]));
     run(&["tasks", "run", &card]).await;
     until("it has a result", async || run(&["tasks", "show", &card]).await.contains("Result:\n  │ Written")).await;
     assert!(studio.setup.run(&["tasks", "show", "Three"]).await.unwrap_err().contains("none of the tasks"));

@@ -45,6 +45,8 @@ async fn both_transports_have_the_same_tools_in_the_old_protocol_and_the_new() {
         ["move_card", { "card_id": card, "column": "later" }],
         ["ask_agent", { "message": "Hi", "mode": "full" }],
         ["list_projects", {}], ["list_agents", {}], ["list_chats", { "limit": 1 }],
+        ["comment_on_card", { "card_id": card, "text": "Rinse it" }],
+        ["read_card", { "card_id": card }],
     ]);
     let over_http = json!({ "url": format!("{}/mcp", owner.url), "token": token });
     for mut server in [over_http, over_stdio(json!({ "STUDIO_URL": owner.url, "STUDIO_TOKEN": token }))] {
@@ -52,7 +54,7 @@ async fn both_transports_have_the_same_tools_in_the_old_protocol_and_the_new() {
         for used in items(&with_mcp(server, calls.clone()).await) {
             assert_eq!(
                 tool_names(used).join(" "),
-                "search_chats list_chats read_chat list_projects list_cards read_card create_card move_card list_agents ask_agent read_run"
+                "search_chats list_chats read_chat list_projects list_cards read_card create_card move_card comment_on_card list_agents ask_agent read_run"
             );
             let moving = &used["tools"]["move_card"];
             assert_eq!(moving["inputSchema"]["properties"]["column"]["enum"][3], "review", "{moving}");
@@ -75,6 +77,7 @@ async fn both_transports_have_the_same_tools_in_the_old_protocol_and_the_new() {
                 json!([each(&got[6]["cards"], "title"), got[7]["description"]]),
                 json!([["Descale"], "With vinegar"])
             );
+            assert_eq!(items(&got[14]["latest_comments"]).last().unwrap()["text"], "Rinse it");
             assert!(text(&got[8]["refused"]).contains("column") && text(&got[9]["refused"]).contains("mode"), "{got}");
             assert_eq!(
                 json!([got[10]["projects"][0]["name"], got[11]["agents"][0]["name"], got[12]["chats"][0]["chat_id"]]),
@@ -98,6 +101,7 @@ async fn a_client_has_only_its_users_sight_and_its_tokens_scopes() {
         ["move_card", { "card_id": card, "column": "done" }],
         ["create_card", { "title": "In", "project": project.id }],
         ["ask_agent", { "message": "Hi", "chat_id": private["sessionKey"] }],
+        ["comment_on_card", { "card_id": card, "text": "Hi" }],
     ]);
     for (scopes, can_write) in [(&["read"][..], false), (&["read", "chat", "tasks"], true)] {
         let server = json!({ "url": format!("{}/mcp", owner.url), "token": member.make_token(scopes).await });

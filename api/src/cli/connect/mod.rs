@@ -25,7 +25,7 @@ pub enum ConnectCommand {
     Sessions(Group<sessions::Action>),
     /// List, approve and deny what agents ask to do
     Approvals(Group<approvals::Action>),
-    /// List, add, move and run the cards of the board
+    /// List, add, move, comment on and run the cards of the board
     Tasks(Group<tasks::Action>),
     /// List, run and pause scheduled jobs
     Jobs(Group<jobs::Action>),

@@ -45,6 +45,14 @@ pub enum Action {
         #[arg(value_parser = COLUMNS)]
         column: String,
     },
+    /// Add a comment to a card
+    Comment {
+        card: String,
+        text: String,
+        /// Also give it to the card's agent, who then works on the card again
+        #[arg(long)]
+        send_back: bool,
+    },
     /// Have a card's assignee do it
     Run { card: String },
 }
@@ -104,6 +112,11 @@ pub(super) async fn act(remote: &Remote, action: &Action) -> Result<Shown> {
             let mut moved =
                 remote.post(&format!("{}/move", path_of(card).await?), &json!({ "column": column })).await?;
             Shown::text(moved["task"].take(), format!("Moved to {column}."))
+        }
+        Action::Comment { card, text, send_back } => {
+            let fields = json!({ "text": text, "sendBack": send_back });
+            let mut added = remote.post(&format!("{}/comments", path_of(card).await?), &fields).await?;
+            Shown::text(added["comment"].take(), if *send_back { "Sent to the card's agent." } else { "Added." }.into())
         }
         Action::Run { card } => {
             let started = remote.post(&format!("{}/run", path_of(card).await?), &json!({})).await?;

@@ -5,14 +5,25 @@ use serde_json::{Value, json};
 use studio_domain::access::role::TokenScope;
 use studio_domain::teams::task::{CardEdit, CardSource, Column, Priority, SourceType, Task};
 use studio_domain::{ProjectId, TaskId};
+use studio_projections::Page;
 use studio_projections::teams::tasks::TaskRow;
 use studio_runtime::Context;
 use studio_runtime::connect::agent_names;
+use studio_runtime::teams::task_comments::{self, Comment};
 use studio_runtime::teams::tasks::{self, CardFilter, CardPlacement};
 use utoipa::ToSchema;
 
 use super::tool::{Caller, StudioTool, page_size, shortened};
 use crate::http::error::Result;
+use crate::http::format::iso;
+
+const MAX_COMMENTS: i64 = 20;
+
+fn describe_comment(comment: &Comment) -> Value {
+    let author =
+        if comment.session_key.is_some() { "an agent" } else { comment.actor_name.as_deref().unwrap_or("the user") };
+    json!({ "author": author, "at": iso(comment.created_at), "text": comment.text })
+}
 
 fn summary(TaskRow { id, card, column, .. }: &TaskRow) -> Value {
     json!({
@@ -73,7 +84,7 @@ impl StudioTool for ListCards {
     }
 }
 
-/// Read a card, with its description and the result of its last run.
+/// Read a card, with its description, checklist, latest comments and the result of its last run.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReadCard {
@@ -91,6 +102,11 @@ impl StudioTool for ReadCard {
         card["description"] = shortened(&row.card.description).into();
         card["result"] = result.as_deref().map(shortened).into();
         card["chat_id"] = json!(row.session_key);
+        card["depends_on"] = json!(row.details.depends_on);
+        card["checklist"] = json!(row.details.checklist);
+        card["comment_count"] = row.details.comment_count.into();
+        let comments = task_comments::list(&reader, &id, Page::last(MAX_COMMENTS)).await?;
+        card["latest_comments"] = comments.iter().rev().map(describe_comment).collect();
         Ok(card)
     }
 }
@@ -159,5 +175,25 @@ impl StudioTool for MoveCard {
         let (id, to) = (TaskId::new(self.card_id), Some((self.column, CardPlacement::Unchanged)));
         let commit = tasks::change(&ctx, &ctx.origin(), &id, CardEdit::default(), to, None).await?;
         Ok(summary(&ctx.row_at::<TaskRow>(id.as_str(), commit.position).await?.ok_or_else(Task::not_found)?))
+    }
+}
+
+/// Add a comment to a card, in the user's name.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CommentOnCard {
+    card_id: String,
+    /// Markdown.
+    text: String,
+}
+
+impl StudioTool for CommentOnCard {
+    const NAME: &'static str = "comment_on_card";
+    const SCOPE: TokenScope = TokenScope::Tasks;
+
+    async fn call(self, Caller { ctx, .. }: Caller) -> Result<Value> {
+        let id = TaskId::new(self.card_id);
+        let commit = task_comments::add(&ctx, &ctx.origin(), &id, &self.text).await?;
+        Ok(json!({ "card_id": id, "comment_id": commit.position }))
     }
 }

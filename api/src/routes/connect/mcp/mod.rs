@@ -40,6 +40,7 @@ const TOOLS: &[ToolEntry] = &[
     ToolEntry::of::<cards::ReadCard>(),
     ToolEntry::of::<cards::CreateCard>(),
     ToolEntry::of::<cards::MoveCard>(),
+    ToolEntry::of::<cards::CommentOnCard>(),
     ToolEntry::of::<runs::ListAgents>(),
     ToolEntry::of::<runs::AskAgent>(),
     ToolEntry::of::<runs::ReadRun>(),
