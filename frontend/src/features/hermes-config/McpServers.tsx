@@ -131,7 +131,7 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
         title={t("screens.mcp")}
         subtitle={t("mcp.about")}
         action={
-          <div className="flex flex-wrap justify-end gap-2">
+          <div className="flex shrink-0 flex-col gap-2 sm:flex-row">
             <Button disabled={!query.data} onClick={() => setPasting(true)}>
               {t("mcp.paste")}
             </Button>
