@@ -20,6 +20,7 @@ mod pricing;
 mod problem;
 mod redaction;
 mod replay;
+mod reply_text;
 mod room;
 mod rule;
 mod run;

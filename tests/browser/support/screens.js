@@ -18,6 +18,7 @@ const plain = [
     "learning",
     "triggers",
     "webhooks",
+    "hermes-boards",
     "settings/agents",
     "help",
     "docs",

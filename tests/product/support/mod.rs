@@ -1,6 +1,7 @@
 //! What lets a test read like a user's story.
 
 mod assistant;
+mod board;
 mod chat;
 mod database;
 pub mod discord;
@@ -48,6 +49,7 @@ pub use self::rig::{NO_PLUGIN, Rig};
 pub use self::storm::reconnect_together;
 pub use self::studio::{Setup, Studio};
 pub use self::teams::{path_of, planning, run_of, step};
+pub use self::terminal::Terminal;
 pub use self::triggers::{Receiver, Trigger, hmac_of, standard_signature};
 
 /// Only a failing test waits this long.

@@ -6,8 +6,10 @@
 mod access;
 mod approvals;
 mod backends;
+mod board;
 mod bots;
 mod chat;
+mod connect;
 mod gate;
 mod hermes;
 mod history;
@@ -23,8 +25,8 @@ mod triggers;
 mod workspace;
 
 pub use self::{
-    access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, inbox::*, input::*,
-    jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, triggers::*, workspace::*,
+    access::*, approvals::*, backends::*, board::*, bots::*, chat::*, connect::*, gate::*, hermes::*, history::*,
+    inbox::*, input::*, jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, triggers::*, workspace::*,
 };
 use crate::Language;
 
@@ -59,8 +61,10 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         access::KINDS,
         approvals::KINDS,
         backends::KINDS,
+        board::KINDS,
         bots::KINDS,
         chat::KINDS,
+        connect::KINDS,
         gate::KINDS,
         hermes::KINDS,
         history::KINDS,

@@ -6,11 +6,13 @@ import { analytics } from "./analytics";
 import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
+import { board } from "./board";
 import { budgets } from "./budgets";
 import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
+import { connect } from "./connect";
 import { crews } from "./crews";
 import { dashboard } from "./dashboard";
 import { sessionDebugger } from "./debugger";
@@ -66,6 +68,7 @@ export const en = {
   ...changes,
   ...chat,
   ...common,
+  ...connect,
   ...crews,
   ...dashboard,
   ...sessionDebugger,
@@ -101,6 +104,7 @@ export const en = {
   ...sql,
   ...suites,
   ...tasks,
+  ...board,
   ...terminal,
   ...triggers,
   ...viewers,

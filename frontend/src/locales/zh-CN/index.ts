@@ -7,11 +7,13 @@ import { analytics } from "./analytics";
 import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
+import { board } from "./board";
 import { budgets } from "./budgets";
 import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
+import { connect } from "./connect";
 import { crews } from "./crews";
 import { dashboard } from "./dashboard";
 import { sessionDebugger } from "./debugger";
@@ -70,6 +72,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...changes,
   ...chat,
   ...common,
+  ...connect,
   ...crews,
   ...dashboard,
   ...sessionDebugger,
@@ -105,6 +108,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...sql,
   ...suites,
   ...tasks,
+  ...board,
   ...terminal,
   ...triggers,
   ...viewers,
