@@ -5,9 +5,10 @@ use studio_domain::gate::mode::Mode;
 use studio_domain::gate::studio_tools::NewCard;
 use studio_domain::teams::dispatch::{Dispatch, DispatchPurpose};
 use studio_domain::teams::task::{
-    AgentMark, AgentTurn, CardEdit, CardSource, Column, DetailCommand, SourceType, Task, TaskCommand, TaskEventType,
+    AgentMark, AgentTurn, CardEdit, CardSource, Column, DetailCommand, SourceType, Task, TaskCommand, TaskEvent,
+    TaskEventType,
 };
-use studio_domain::{CommandError, ProjectId, TaskId, problem};
+use studio_domain::{CommandError, Event, ProjectId, TaskId, problem};
 use studio_projections::Page;
 use studio_projections::chat::runs::RunRow;
 use studio_projections::teams::tasks::TaskRow;
@@ -21,7 +22,7 @@ use crate::{Context, Error, Result};
 const MAX_LISTED: usize = 100;
 const MAX_COMMENTS_READ: i64 = 20;
 const MAX_TEXT_BYTES: usize = 20_000;
-const MAX_CHANGES_IN_TURN: i64 = 50;
+const MAX_CHANGES_IN_TURN: usize = 50;
 
 pub(super) struct CardTools<'a> {
     /// That of the turn's person.
@@ -137,10 +138,14 @@ impl CardTools<'_> {
         let earlier = Filter {
             after: self.run.position,
             event_types: vec![TaskEventType::Marked.into()],
-            contains: Some(format!(r#""runId":"{}""#, self.run.id)),
+            contains: Some(self.run.id.to_string()),
             ..Filter::default()
         };
-        if self.ctx.store().count(&earlier).await? >= MAX_CHANGES_IN_TURN {
+        // The marks of later turns in its chain name it too.
+        let is_own =
+            |event: &Event| matches!(event, Event::Task(TaskEvent::Marked { turn, .. }) if turn.run_id == self.run.id);
+        let entries = self.ctx.store().read(&earlier, usize::MAX).await?;
+        if entries.iter().flat_map(|entry| entry.event()).filter(is_own).count() >= MAX_CHANGES_IN_TURN {
             return Err(CommandError::Conflict(problem::too_many_card_changes(MAX_CHANGES_IN_TURN)).into());
         }
         // The mark holds even if the card has been deleted.

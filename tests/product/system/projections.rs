@@ -45,6 +45,8 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.ended(&asking, "completed").await;
     let card = studio.add_card(json!({ "title": "A card" })).await;
     studio.post(&format!("/api/tasks/{card}/move"), json!({ "column": "done" })).await.ok();
+    studio.comment(&card, json!({ "text": "A comment" })).await.created();
+    studio.set_column("backlog", json!({ "limit": 100 })).await.ok();
     studio.post("/api/rules", json!({ "effect": "ask", "pattern": "*" })).await;
     studio.post("/api/backends", json!({ "id": "plain", "url": rig.get("MODEL_URL") })).await;
     studio.post("/api/agents", json!({ "name": "Quill" })).await;
