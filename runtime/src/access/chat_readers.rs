@@ -47,7 +47,7 @@ impl OtherReaders {
 }
 
 /// Whether the turn is answered in a chat app, and not in a direct message.
-async fn is_in_group(ctx: &Context, run: &RunRow) -> Result<bool> {
+pub(crate) async fn is_in_group(ctx: &Context, run: &RunRow) -> Result<bool> {
     if ctx.store().entry(run.position).await?.is_none_or(|request| request.metadata.actor.platform().is_none()) {
         return Ok(false);
     }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use studio_projections::Page;
 use studio_projections::chat::runs::RunRow;
 
+use crate::access::chat_readers::is_in_group;
 use crate::access::{people, sharing};
 use crate::{Context, Principal, Result};
 
@@ -21,7 +22,7 @@ pub(super) async fn answer(ctx: &Context, run: &RunRow, arguments: &Value) -> Re
     let reader = theirs.read().await?.without_timeout();
     let chat = sharing::read(&reader, &run.session_key).await?;
     // The results become part of this chat, for all who can read it.
-    if chat.session.is_for_work() || !chat.row.sharing.shares.is_empty() {
+    if chat.session.is_for_work() || !chat.row.sharing.shares.is_empty() || is_in_group(ctx, run).await? {
         return Ok(
             json!({ "success": false, "error": "Other people can read this chat, so past chats are not searched from it." }),
         );

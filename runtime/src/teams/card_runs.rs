@@ -73,7 +73,7 @@ pub async fn run(
     }
     let decide = |mut change: Change| async {
         let task = change.load(Task::stream(id)).await?;
-        add_run(ctx, change, id, task, RunOptions { step_seconds, candidates, loosest_mode: None }).await
+        start(ctx, change, id, task, RunOptions { step_seconds, candidates, loosest_mode: None }).await?.finish().await
     };
     ctx.store().commit(origin, decide).await
 }
@@ -85,13 +85,13 @@ pub(crate) struct RunOptions<'a> {
     pub loosest_mode: Option<Mode>,
 }
 
-pub(crate) async fn add_run(
-    ctx: &Context,
+pub(crate) async fn start<'a>(
+    ctx: &'a Context,
     mut change: Change,
     id: &TaskId,
     task: Loaded<Task>,
     RunOptions { step_seconds, candidates, loosest_mode }: RunOptions<'_>,
-) -> Result<Change> {
+) -> Result<Advance<'a>> {
     task.column()?;
     if let Some(last) = &task.dispatch
         && ctx.store().load(Dispatch::stream(last)).await?.ending.is_none()
@@ -136,7 +136,7 @@ pub(crate) async fn add_run(
         step_models: candidates.unwrap_or_default().iter().map(|candidate| candidate.model.clone()).collect(),
     };
     columns::require_room_for(ctx, &mut change, &task, Column::InProgress).await?;
-    Advance::start(ctx, change, Subject::Card(task), spec, steps).await?.finish().await
+    Advance::start(ctx, change, Subject::Card(task), spec, steps).await
 }
 
 /// Sends a card's result back to those who made it. They go on in the same sessions, so they know what they did.

@@ -130,7 +130,7 @@ async fn start(ctx: &Context, origin: &CommandOrigin, card: &TaskRow, done: &[&T
             change.expect_at_most(0, TaskEventType::Linked, reader.position);
         }
         let options = RunOptions { step_seconds: DEFAULT_STEP_SECONDS, candidates: None, loosest_mode };
-        card_runs::add_run(&theirs, change, &card.id, task, options).await
+        card_runs::start(&theirs, change, &card.id, task, options).await?.finish().await
     };
     Ok(!theirs.store().commit(&origin, decide).await?.entries.is_empty())
 }

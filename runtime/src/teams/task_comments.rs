@@ -40,7 +40,7 @@ pub async fn add_and_send_back(ctx: &Context, origin: &CommandOrigin, id: &TaskI
             card_runs::add_change_request(ctx, change, id, None, text).await
         } else {
             let options = RunOptions { step_seconds: DEFAULT_STEP_SECONDS, candidates: None, loosest_mode: None };
-            card_runs::add_run(ctx, change, id, task, options).await
+            card_runs::start(ctx, change, id, task, options).await?.finish().await
         }
     };
     ctx.store().commit(origin, decide).await

@@ -20,9 +20,10 @@ use crate::access::people;
 use crate::chat::sessions::{self, NewSession, Target, TargetRequest};
 use crate::chat::turns;
 use crate::projects::placement;
+use crate::teams::card_runs::RunOptions;
 use crate::teams::crews::{self, DispatchRequest};
 use crate::teams::missions::{self, DEFAULT_PARALLEL, MissionRequest};
-use crate::teams::{agents, card_runs, tasks};
+use crate::teams::{agents, card_runs, columns, tasks};
 use crate::{Context, Principal, Result};
 
 /// `None` if that person can start no work of this trigger.
@@ -125,9 +126,11 @@ async fn start_card(
     let mut card = change.create(Task::stream(&task_id));
     change.decide(&mut card, tasks::create_command(edit, Column::Todo, source)).await?;
     if agent.is_none() {
+        columns::require_room(ctx, &mut change, spec.project_id.as_ref(), Column::Todo).await?;
         return Ok((change, StartedWork::Card { task_id, dispatch_id: None }));
     }
-    let advance = card_runs::start(ctx, change, &task_id, card, DEFAULT_STEP_SECONDS, None).await?;
+    let options = RunOptions { step_seconds: DEFAULT_STEP_SECONDS, candidates: None, loosest_mode: Some(spec.mode) };
+    let advance = card_runs::start(ctx, change, &task_id, card, options).await?;
     let dispatch_id = Some(advance.id.clone());
     Ok((advance.finish().await?, StartedWork::Card { task_id, dispatch_id }))
 }

@@ -315,5 +315,7 @@ async fn the_agent_searches_chats_for_a_direct_message_and_not_for_a_group() {
     telegram.shown(7, "confidential").await;
     telegram.send_in_group(-5, json!({ "text": search }));
     telegram.shown(-5, "Other people can read").await;
+    telegram.send_in_group(-5, json!({ "text": tool("session_search", json!({ "query": "seagull" })) }));
+    telegram.shown(-5, "past chats are not searched").await;
     assert!(!telegram.texts(-5).concat().contains("confidential"));
 }

@@ -33,7 +33,7 @@ export function FilterFields({ filters, example, onChange }: Props): ReactNode {
           required
           aria-label={t("triggers.filter.path")}
           placeholder={example.path}
-          className="w-32 flex-1 font-mono"
+          className="min-w-32 flex-1 font-mono"
           value={filter.path}
           onChange={({ target }) => set({ path: target.value })}
         />
@@ -52,7 +52,7 @@ export function FilterFields({ filters, example, onChange }: Props): ReactNode {
           <TextField
             aria-label={t("triggers.filter.value")}
             placeholder={example.value}
-            className="w-32 flex-1"
+            className="min-w-32 flex-1"
             value={filter.value}
             onChange={({ target }) => set({ value: target.value })}
           />
