@@ -127,6 +127,10 @@ impl Actor {
         self.0.starts_with("token:")
     }
 
+    pub fn token_id(&self) -> Option<ApiTokenId> {
+        self.0.strip_prefix("token:")?.split_once(':').map(|(_, token)| ApiTokenId::new(token))
+    }
+
     /// The person, if this is one, or one's token.
     pub fn user_id(&self) -> Option<UserId> {
         let mut parts = self.0.split(':');

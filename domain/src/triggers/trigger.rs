@@ -96,6 +96,11 @@ impl Default for TriggerSpec {
 }
 
 impl TriggerSpec {
+    /// Whether the two differ in nothing but being paused.
+    pub fn works_like(&self, other: &Self) -> bool {
+        *self == Self { enabled: self.enabled, ..other.clone() }
+    }
+
     /// Checks it, and clears the fields that its source and its work do not use.
     pub fn validated(self) -> Result<Self, CommandError> {
         let required = |field| CommandError::Invalid(problem::is_required(field));

@@ -135,7 +135,7 @@ proptest! {
         let mut world = World { limit, ..World::default() };
         let plan = graph(1, &nodes);
         let purpose = DispatchPurpose::Mission(Mission { review_plan, ..Mission::default() });
-        let order = DispatchSpec { mode: None, project: None, worktrees: false, step_models: Vec::new(), goal: "Go".into(), purpose, max_parallel: limit, step_seconds: 1 };
+        let order = DispatchSpec { mode: None, project: None, worktrees: false, new_chats: false, step_models: Vec::new(), goal: "Go".into(), purpose, max_parallel: limit, step_seconds: 1 };
         world.send(C::Start { spec: order, steps: if is_mission { vec![planning_step()] } else { graph(0, &nodes) } });
         for (what, which) in actions {
             let running: Vec<_> = world.running.iter().copied().collect();
@@ -182,6 +182,7 @@ fn a_step_is_retried_only_so_often() {
         mode: None,
         project: None,
         worktrees: false,
+        new_chats: false,
         step_models: Vec::new(),
         goal: "Go".into(),
         purpose: DispatchPurpose::Mission(Mission::default()),

@@ -9,7 +9,7 @@ use studio_store::Entry;
 pub struct CardStart {
     /// The person who put the card in its column, or whose agent did.
     pub placed_by: UserId,
-    /// Those who have since changed what its agent would be told, or when. The latest is last.
+    /// Those who have changed what its agent would be told, or when, since a person last moved it. The latest is last.
     pub changed_by: Vec<UserId>,
     /// Set if an agent has created or moved it, and no person has moved it since.
     pub mark: Option<AgentMark>,
@@ -31,7 +31,16 @@ impl CardStart {
                 // A script may be an agent's own, so only a person's move ends a chain.
                 let actor = &entry.metadata.actor;
                 let is_by_person = actor.user_id().is_some() && !actor.is_token();
-                *self = Self { mark: self.mark.take().filter(|_| !is_by_person), ..Self::new(entry) };
+                if is_by_person {
+                    *self = Self::new(entry);
+                } else {
+                    // Nobody has vouched for the card's words, so they stay their authors'.
+                    let earlier = std::mem::replace(&mut self.placed_by, entry.user());
+                    if !self.changed_by.contains(&earlier) {
+                        self.changed_by.insert(0, earlier);
+                    }
+                    self.note_change(entry);
+                }
             }
             TaskEvent::Marked { mark, .. } => {
                 self.mark = Some(match self.mark.take() {
@@ -46,12 +55,14 @@ impl CardStart {
             | TaskEvent::Moved { .. }
             | TaskEvent::Deleted {}
             | TaskEvent::Commented { turn: Some(_), .. } => {}
-            _ => {
-                let user = entry.user();
-                self.changed_by.retain(|earlier| *earlier != user);
-                self.changed_by.push(user);
-                self.refusal = None;
-            }
+            _ => self.note_change(entry),
         }
+    }
+
+    fn note_change(&mut self, entry: &Entry) {
+        let user = entry.user();
+        self.changed_by.retain(|earlier| *earlier != user);
+        self.changed_by.push(user);
+        self.refusal = None;
     }
 }

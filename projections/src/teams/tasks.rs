@@ -49,7 +49,7 @@ fn in_column(project: Option<&ProjectId>, column: task::Column) -> Select {
 
 impl Projection for TaskRow {
     const NAME: &str = "tasks";
-    const VERSION: i64 = 7;
+    const VERSION: i64 = 8;
     const STREAMS: &[&str] = &[Task::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),

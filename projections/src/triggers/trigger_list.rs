@@ -13,7 +13,7 @@ use crate::{DecodedEvent, Page, Projection, Reader, Result};
 pub struct TriggerRow {
     pub id: TriggerId,
     pub spec: TriggerSpec,
-    /// Whoever last saved it. It hears what they may see, and its work is theirs.
+    /// Whoever last edited it or replaced its secret. It hears what they may see, and its work is theirs.
     pub user: UserId,
     /// Earlier events and files start nothing. It moves when the trigger begins to listen to something else.
     pub listens_since: (Position, Millis),
@@ -23,7 +23,7 @@ pub struct TriggerRow {
 
 impl Projection for TriggerRow {
     const NAME: &str = "triggers";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Trigger::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];
@@ -40,9 +40,13 @@ impl Projection for TriggerRow {
                 Some(Self { id, spec, user, listens_since: now, deleted: false, position: entry.position })
             }
             Event::Trigger(TriggerEvent::Changed { spec }) => row.map(|row| {
+                let user = if row.spec.works_like(&spec) { row.user.clone() } else { user };
                 let is_same = row.spec.listens_like(&spec) && row.user == user;
                 Self { listens_since: if is_same { row.listens_since } else { now }, spec, user, ..row }
             }),
+            Event::Trigger(TriggerEvent::SecretReplaced {}) => {
+                row.map(|row| if row.user == user { row } else { Self { user, listens_since: now, ..row } })
+            }
             Event::Trigger(TriggerEvent::Deleted {}) => Some(Self { deleted: true, ..row? }),
             _ => row,
         }

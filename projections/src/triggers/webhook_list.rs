@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::triggers::event_types;
 use studio_domain::triggers::webhook::{Webhook, WebhookEvent, WebhookSpec};
-use studio_domain::{Aggregate, Event, Position, UserId, WebhookId};
+use studio_domain::{Actor, Aggregate, Event, Position, UserId, WebhookId};
 
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
@@ -18,6 +18,8 @@ pub struct WebhookRow {
     pub spec: WebhookSpec,
     /// Whoever made it. It is sent what they may see.
     pub user: UserId,
+    /// Who chose its address. A token needs the scope `admin` to reach a private one.
+    pub addressed_by: Actor,
     /// For each type of event that it listens to, since when.
     pub listens_since: BTreeMap<String, Position>,
     /// Why Studio has paused it, if Studio has.
@@ -40,7 +42,7 @@ impl WebhookRow {
 
 impl Projection for WebhookRow {
     const NAME: &str = "webhooks";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Webhook::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];
@@ -55,6 +57,7 @@ impl Projection for WebhookRow {
             id: WebhookId::new(&entry.stream_id),
             spec: WebhookSpec::default(),
             user: entry.user(),
+            addressed_by: entry.metadata.actor.clone(),
             listens_since: BTreeMap::new(),
             suspension: None,
             latest: entry.position,
@@ -67,7 +70,8 @@ impl Projection for WebhookRow {
             WebhookEvent::Suspended { reason } => {
                 Self { spec: WebhookSpec { enabled: false, ..row.spec }, suspension: Some(reason), ..row }
             }
-            WebhookEvent::AddressReplaced {} | WebhookEvent::SecretReplaced {} => row,
+            WebhookEvent::AddressReplaced {} => Self { addressed_by: entry.metadata.actor.clone(), ..row },
+            WebhookEvent::SecretReplaced {} => row,
             WebhookEvent::Deleted {} => Self { deleted: true, ..row },
         })
     }

@@ -1,8 +1,9 @@
 //! A person's own tokens for scripts.
 
 use studio_domain::access::api_token::{ApiToken, ApiTokenCommand, ApiTokenEventType};
+use studio_domain::access::person::Person;
 use studio_domain::access::role::{Requirement, TokenScope};
-use studio_domain::{ApiTokenId, CommandError, Millis, problem};
+use studio_domain::{Actor, ApiTokenId, CommandError, Millis, problem};
 use studio_projections::Reader;
 use studio_projections::access::api_tokens::ApiTokenRow;
 use studio_store::{Change, CommandOrigin, Commit, StoredToken, TokenPurpose, new_id, now};
@@ -69,4 +70,11 @@ pub async fn revoke(ctx: &Context, origin: &CommandOrigin, id: &ApiTokenId) -> R
         Ok::<_, Error>(change)
     };
     ctx.unrestricted().store().commit(origin, decide).await
+}
+
+/// The person, held to the scopes of `actor` if that is a token. A token that has since been revoked keeps its scopes here.
+pub(crate) async fn held_to_scopes(ctx: &Context, person: &Person, actor: &Actor) -> Result<Person> {
+    let Some(id) = actor.token_id() else { return Ok(person.clone()) };
+    let row = ctx.unrestricted().read().await?.without_timeout().get::<ApiTokenRow>(id.as_str()).await?;
+    Ok(Person { token: Some((id, row.map(|row| row.scopes).unwrap_or_default())), ..person.clone() })
 }

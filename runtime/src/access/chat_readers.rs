@@ -1,8 +1,8 @@
 //! Who can read a chat. What a turn finds becomes part of its chat, so it may find only what they all can see.
 
-use studio_domain::Event;
 use studio_domain::access::visibility::{Holder, Resource};
 use studio_domain::bots::bot_chat::{BotChatEvent, BotChatEventType, is_direct_message};
+use studio_domain::{Event, ProjectId};
 use studio_projections::chat::runs::RunRow;
 use studio_store::Filter;
 
@@ -31,6 +31,11 @@ impl OtherReaders {
         Ok(Self(readers))
     }
 
+    /// The readers of a project's work.
+    pub fn project(id: &ProjectId) -> Self {
+        Self(vec![vec![Holder::project(id), Holder::everyone()]])
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -46,11 +51,8 @@ impl OtherReaders {
     }
 }
 
-/// Whether the turn is answered in a chat app, and not in a direct message.
+/// Whether the turn is answered in a chat app, and not in a direct message. A bot also posts the turns that are typed in Studio.
 pub(crate) async fn is_in_group(ctx: &Context, run: &RunRow) -> Result<bool> {
-    if ctx.store().entry(run.position).await?.is_none_or(|request| request.metadata.actor.platform().is_none()) {
-        return Ok(false);
-    }
     let binding = Filter {
         event_types: vec![BotChatEventType::Bound.into()],
         contains: Some(run.session_key.to_string()),
@@ -58,5 +60,8 @@ pub(crate) async fn is_in_group(ctx: &Context, run: &RunRow) -> Result<bool> {
         ..Filter::default()
     };
     let bound = ctx.store().read(&binding, 1).await?.pop().map(|entry| entry.event()).transpose()?;
-    Ok(!matches!(bound, Some(Event::BotChat(BotChatEvent::Bound { chat, .. })) if is_direct_message(&chat)))
+    if let Some(Event::BotChat(BotChatEvent::Bound { chat, .. })) = bound {
+        return Ok(!is_direct_message(&chat));
+    }
+    Ok(ctx.store().entry(run.position).await?.is_some_and(|request| request.metadata.actor.platform().is_some()))
 }

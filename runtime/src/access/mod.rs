@@ -22,6 +22,7 @@ pub mod share_links;
 pub mod sharing;
 pub mod single_sign_on;
 pub mod token;
+pub(crate) mod turn_source;
 pub mod users;
 
 pub(crate) use self::guard::Guard;

@@ -66,7 +66,7 @@ pub(super) enum Sequel {
     Nothing,
     Turn(Box<RunCommand>),
     /// It goes into the ending run's own stream.
-    Stopped(RunReport),
+    Stopped(Box<RunReport>),
 }
 
 /// A turn that was stopped leads to nothing. After one that failed, those who were already waiting still answer.
@@ -83,7 +83,7 @@ pub(super) async fn sequel(ctx: &Context, ending: &RunRow, state: &Run, outcome:
     let room = room_of(ctx, &session.room).await?;
     Ok(match room.after(turn, speaker, &replies.join("\n")) {
         Handover::Nobody => Sequel::Nothing,
-        Handover::Stopped(unanswered) => Sequel::Stopped(RunReport::ChainStopped { unanswered }),
+        Handover::Stopped(unanswered) => Sequel::Stopped(Box::new(RunReport::ChainStopped { unanswered })),
         Handover::To(agent, next) => {
             let Prompt { mode, auto_approve, .. } = assemble::prompt_of(ctx, ending).await?;
             let text = room.handover_note(&agent, &next);

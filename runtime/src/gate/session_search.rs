@@ -5,6 +5,7 @@ use studio_projections::Page;
 use studio_projections::chat::runs::RunRow;
 
 use crate::access::chat_readers::is_in_group;
+use crate::access::turn_source::TurnSource;
 use crate::access::{people, sharing};
 use crate::{Context, Principal, Result};
 
@@ -14,18 +15,25 @@ const MAX_PHRASES: usize = 8;
 const MAX_QUERY_CHARS: usize = 500;
 
 /// Searches the chats that the turn's person may see. Without a query, it lists their latest.
-pub(super) async fn answer(ctx: &Context, run: &RunRow, arguments: &Value) -> Result<Value> {
+/// `None` leaves it to Hermes, whose own search has nothing to keep from someone who is alone.
+pub(super) async fn answer(ctx: &Context, run: &RunRow, arguments: &Value) -> Result<Option<Value>> {
+    let refusal = |why: &str| Ok(Some(json!({ "success": false, "error": why })));
     let Some(person) = people::find(ctx, &run.user).await? else {
-        return Ok(json!({ "success": true, "results": [] }));
+        return Ok(Some(json!({ "success": true, "results": [] })));
     };
+    if let Err(why) = TurnSource::of(ctx, run, &person).await?.require_chats() {
+        return refusal(&why.to_string());
+    }
+    let in_group = is_in_group(ctx, run).await?;
+    if !in_group && people::is_alone(ctx).await? {
+        return Ok(None);
+    }
     let theirs = ctx.acting_as(Principal::Person(person.into()));
     let reader = theirs.read().await?.without_timeout();
     let chat = sharing::read(&reader, &run.session_key).await?;
     // The results become part of this chat, for all who can read it.
-    if chat.session.is_for_work() || !chat.row.sharing.shares.is_empty() || is_in_group(ctx, run).await? {
-        return Ok(
-            json!({ "success": false, "error": "Other people can read this chat, so past chats are not searched from it." }),
-        );
+    if in_group || chat.session.is_for_work() || !chat.row.sharing.shares.is_empty() {
+        return refusal("Other people can read this chat, so past chats are not searched from it.");
     }
     let query: String = arguments["query"].as_str().unwrap_or_default().chars().take(MAX_QUERY_CHARS).collect();
     // The tool's description promises the syntax of SQLite's search, and Studio's is literal.
@@ -47,5 +55,5 @@ pub(super) async fn answer(ctx: &Context, run: &RunRow, arguments: &Value) -> Re
         }
     }
     results.truncate(MAX_RESULTS as usize);
-    Ok(json!({ "success": true, "count": results.len(), "results": results }))
+    Ok(Some(json!({ "success": true, "count": results.len(), "results": results })))
 }

@@ -314,6 +314,7 @@ async fn begin_work(ctx: &Context, row: &JobRow, printed: &str) -> Result<()> {
                 return Err(CommandError::Conflict(problem::crew_paused()).into());
             }
             let request = DispatchRequest {
+                new_chats: false,
                 goal: text,
                 strategy: spec.strategy,
                 target: None,

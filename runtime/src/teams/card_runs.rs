@@ -133,10 +133,11 @@ pub(crate) async fn start<'a>(
         mode,
         project: card.project_id.clone(),
         worktrees: gets_worktrees(ctx, card, candidates.is_some()).await?,
+        new_chats: false,
         step_models: candidates.unwrap_or_default().iter().map(|candidate| candidate.model.clone()).collect(),
     };
     columns::require_room_for(ctx, &mut change, &task, Column::InProgress).await?;
-    Advance::start(ctx, change, Subject::Card(task), spec, steps).await
+    Advance::start(ctx, change, Subject::Card(Box::new(task)), spec, steps).await
 }
 
 /// Sends a card's result back to those who made it. They go on in the same sessions, so they know what they did.

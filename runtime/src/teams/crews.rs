@@ -61,6 +61,7 @@ pub struct CrewChanges {
 }
 
 pub struct DispatchRequest {
+    pub new_chats: bool,
     pub goal: String,
     pub strategy: Strategy,
     /// One member's id or session key, if not all.
@@ -378,6 +379,7 @@ pub(crate) async fn start_dispatch<'a>(
         mode: request.mode,
         project: request.project.clone().or(crew.spec()?.project.clone()),
         worktrees: false,
+        new_chats: request.new_chats,
         step_models: Vec::new(),
     };
     Advance::start(ctx, change, Subject::Crew(crew), dispatch_spec, steps).await

@@ -84,6 +84,7 @@ pub(crate) async fn add_start(ctx: &Context, change: Change, request: &MissionRe
         mode: request.mode,
         project: request.project.clone(),
         worktrees: request.worktrees,
+        new_chats: false,
         step_models: Vec::new(),
     };
     let advance = Advance::start(ctx, change, Subject::Mission, spec, vec![planning_step()]).await?;

@@ -63,17 +63,32 @@ pub(super) async fn stored_secret(
     Ok(secret.filter(|_| is_current).ok_or(CommandError::Conflict(problem::secret_replaced_since()))?)
 }
 
+/// A token must not have a trigger do what it could not do itself.
+pub(super) fn require_scopes(ctx: &Context, spec: &TriggerSpec) -> Result<(), CommandError> {
+    if spec.source != TriggerSource::Request {
+        ctx.person().require(Requirement::Scope(TokenScope::Read))?;
+    }
+    if spec.starts != TriggerAction::Turn {
+        ctx.person().require(Requirement::Scope(TokenScope::Tasks))?;
+    }
+    Ok(())
+}
+
+/// Only an admin can set another person's trigger to work.
+pub(super) fn require_own_or_admin(ctx: &Context, row: &TriggerRow) -> Result<(), CommandError> {
+    let is_allowed = row.user == ctx.person().id || ctx.person().role.is_admin();
+    if is_allowed { Ok(()) } else { Err(CommandError::Forbidden(problem::trigger_is_personal())) }
+}
+
 /// Checks what the spec refers to, as far as that differs from `old`. So a trigger can be paused whatever has broken.
 async fn checked(ctx: &Context, spec: TriggerSpec, old: Option<&TriggerSpec>) -> Result<TriggerSpec> {
     let folder = normalize_relative(spec.folder.trim()).map_err(|_| problem::watched_folder_missing(&spec.folder));
     let spec = TriggerSpec { folder: folder.map_err(|why| CommandError::Invalid(why.about("folder")))?, ..spec };
     let spec = spec.validated()?;
-    if spec.source != TriggerSource::Request {
-        ctx.person().require(Requirement::Scope(TokenScope::Read))?;
-    }
     if old.is_some_and(|old| spec == TriggerSpec { enabled: false, ..old.clone() }) {
         return Ok(spec);
     }
+    require_scopes(ctx, &spec)?;
     placement::check_new_choice(ctx, spec.project_id.as_ref(), old.and_then(|old| old.project_id.as_ref())).await?;
     let target = work::target_of(ctx, &spec).await?;
     if let Some(crew) = &spec.crew_id {
@@ -130,7 +145,17 @@ pub async fn change(
         let old = trigger.spec()?.clone();
         require_version(version, &version_of(&old), "trigger")?;
         let spec = checked(ctx, edit(old.clone()), Some(&old)).await?;
-        change.decide(&mut trigger, TriggerCommand::Change { spec, replaces_secret: false }).await?;
+        let row = ctx.read().await?.trigger(id).await?.ok_or_else(Trigger::not_found)?;
+        // An edit makes the trigger its editor's, so the secret that its old owner knows must stop working.
+        let takes_over = row.user != ctx.person().id && !spec.works_like(&old);
+        if takes_over && spec.source == TriggerSource::Request {
+            return Err(CommandError::Forbidden(problem::trigger_is_personal()).into());
+        } else if takes_over {
+            change.set_secret(&Trigger::secret_id(id), Some(&new_secret()))?;
+        } else if spec.enabled && !old.enabled {
+            require_own_or_admin(ctx, &row)?;
+        }
+        change.decide(&mut trigger, TriggerCommand::Change { spec, replaces_secret: takes_over }).await?;
         Ok::<_, Error>(change)
     };
     ctx.store().commit(origin, decide).await
@@ -147,6 +172,7 @@ pub async fn replace_secret(
     let decide = |mut change: Change| async {
         let mut trigger = change.load(Trigger::stream(id)).await?;
         let spec = trigger.spec()?.clone();
+        require_scopes(ctx, &spec)?;
         change.decide(&mut trigger, TriggerCommand::Change { spec, replaces_secret: true }).await?;
         change.set_secret(&Trigger::secret_id(id), Some(&secret))?;
         Ok::<_, Error>(change)

@@ -16,7 +16,7 @@ use studio_projections::triggers::trigger_list::TriggerRow;
 use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, Commit, Entry, now};
 
-use super::{event_payload, work};
+use super::{commands, event_payload, work};
 use crate::{Context, Error, Principal, Result};
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -168,7 +168,9 @@ pub async fn send_again(ctx: &Context, origin: &CommandOrigin, id: &TriggerDeliv
     let decide = |mut change: Change| async {
         let reader = ctx.read().await?;
         let (row, payload) = find(ctx, &reader, id).await?;
-        reader.trigger(&row.trigger).await?.ok_or_else(Trigger::not_found)?;
+        let trigger = reader.trigger(&row.trigger).await?.ok_or_else(Trigger::not_found)?;
+        commands::require_own_or_admin(ctx, &trigger)?;
+        commands::require_scopes(ctx, &trigger.spec)?;
         payload.ok_or_else(payload_gone)?;
         change.execute(TriggerDelivery::stream(id), TriggerDeliveryCommand::SendAgain).await?;
         Ok::<_, Error>(change)

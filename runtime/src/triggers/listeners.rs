@@ -5,18 +5,21 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use studio_domain::access::visibility::Resource;
 use studio_domain::triggers::event_types;
-use studio_domain::triggers::trigger::{Trigger, TriggerEventType, TriggerSource};
+use studio_domain::triggers::trigger::{Trigger, TriggerAction, TriggerEventType, TriggerSource, TriggerSpec};
 use studio_domain::triggers::trigger_delivery::Arrival;
 use studio_domain::triggers::webhook::{Webhook, WebhookEventType};
 use studio_domain::{Aggregate, EventType};
 use studio_projections::triggers::trigger_list::TriggerRow;
-use studio_store::Filter;
+use studio_store::{Entry, Filter};
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::deliveries::{self, Recent};
 use super::event_feed::EventFeed;
 use super::{event_payload, file_watcher, webhook_sender, work};
+use crate::access::chat_readers::OtherReaders;
+use crate::access::people;
 use crate::cluster::leader;
 use crate::version::version_of;
 use crate::{Context, Result};
@@ -122,7 +125,7 @@ async fn hear_events(ctx: Context, row: TriggerRow) -> Result<()> {
         }
         let event = event_payload::describe(&theirs, &entry).await?;
         let is_elsewhere = row.spec.project_id.is_some() && event.project != row.spec.project_id;
-        if event.is_incidental || is_elsewhere {
+        if event.is_incidental || is_elsewhere || would_publish(&theirs, &row.spec, &entry).await? {
             continue;
         }
         let payload = event.into_payload();
@@ -134,4 +137,13 @@ async fn hear_events(ctx: Context, row: TriggerRow) -> Result<()> {
             deliveries::deliver(&ctx, &row, &id, arrival, Some(&entry)).await?;
         }
     }
+}
+
+/// Whether the work would show a whole project what happened in a chat that not all of the project can read.
+async fn would_publish(ctx: &Context, spec: &TriggerSpec, entry: &Entry) -> Result<bool> {
+    let Some((project, chat)) = spec.project_id.as_ref().zip(entry.subject.as_ref()) else { return Ok(false) };
+    if spec.starts == TriggerAction::Turn || people::is_alone(ctx).await? {
+        return Ok(false);
+    }
+    Ok(!OtherReaders::project(project).all_see(ctx, &Resource::session(chat)).await?)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 use studio_domain::access::person::Person;
-use studio_domain::access::role::Role;
+use studio_domain::access::role::{Requirement, Role, TokenScope};
 use studio_domain::triggers::webhook::{Webhook, WebhookEvent};
 use studio_domain::triggers::webhook_delivery::{
     MAX_FAILURES, MAX_PAUSE, WebhookDelivery, WebhookDeliveryEvent, WebhookMessage, pause_after,
@@ -18,7 +18,7 @@ use studio_store::{CommandOrigin, Entry, now};
 
 use super::event_feed::EventFeed;
 use super::event_payload;
-use crate::access::people;
+use crate::access::{api_tokens, people};
 use crate::{Context, Principal, Result};
 
 /// With this status, a receiver asks to be sent nothing more.
@@ -62,8 +62,9 @@ pub(super) async fn send(theirs: &Context, row: &WebhookRow, id: &WebhookDeliver
     let Some((address, secret)) = address.zip(stored(Webhook::secret_id(&row.id)).await?) else {
         return Ok(Outcome::unsent(problem::webhook_secrets_lost()));
     };
-    let sent =
-        async { Receiver::new(address, &secret, theirs.person().role.is_admin())?.send(id.as_str(), body).await };
+    let chooser = api_tokens::held_to_scopes(theirs, theirs.person(), &row.addressed_by).await?;
+    let may_be_private = chooser.require(Requirement::Scope(TokenScope::Admin)).is_ok();
+    let sent = async { Receiver::new(address, &secret, may_be_private)?.send(id.as_str(), body).await };
     Ok(match sent.await {
         Ok(Answer { status, retry_after }) => {
             let error = (!(200..300).contains(&status)).then(|| problem::webhook_refused(status));

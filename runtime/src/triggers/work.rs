@@ -142,6 +142,7 @@ async fn start_crew(ctx: &Context, change: Change, spec: &TriggerSpec, goal: Str
         return Err(CommandError::Conflict(problem::crew_paused()).into());
     }
     let request = DispatchRequest {
+        new_chats: true,
         goal,
         strategy: spec.strategy,
         target: None,

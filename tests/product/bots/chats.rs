@@ -317,5 +317,8 @@ async fn the_agent_searches_chats_for_a_direct_message_and_not_for_a_group() {
     telegram.shown(-5, "Other people can read").await;
     telegram.send_in_group(-5, json!({ "text": tool("session_search", json!({ "query": "seagull" })) }));
     telegram.shown(-5, "past chats are not searched").await;
+    let group = studio.events("type=chat.bound").await.pop().unwrap();
+    let typed = studio.send(text(&group["payload"]["sessionKey"]), &search).await;
+    assert!(!studio.results(&typed).await.concat().contains("confidential"));
     assert!(!telegram.texts(-5).concat().contains("confidential"));
 }

@@ -38,6 +38,16 @@ async fn closed(setup: Setup) -> Studio {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn in_a_room_it_follows_each_agent_and_fails_if_one_has() {
+    let studio = closed(Setup::sqlite().await).await;
+    let room = studio.create(json!({ "roomAgentIds": ["builtin-kai", "builtin-nova"] })).await;
+    let both = ask(&studio.setup, &["--session", &room, "@all [[say Here]]"]).await;
+    assert_eq!((both.code, both.output.lines().next()), (0, Some("Here")), "{}", both.errors);
+    assert!(both.output.lines().count() > 1 && both.errors.contains("The next agent"), "{}", both.output);
+    assert_eq!(ask(&studio.setup, &["--session", &room, "@all [[fail 400]]"]).await.code, 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn it_works_in_the_folders_project_with_piped_input_and_files_and_can_be_continued() {
     let (studio, marker) = (closed(Setup::sqlite().await).await, unique());
     let project = studio.add_project(&[("src/notes.txt", "from a file")]).await;

@@ -116,4 +116,9 @@ async fn a_card_starts_with_the_rights_and_budget_of_the_person_whose_words_it_h
     assert!(text(&refused["startRefusal"]).contains("admin"), "{refused}");
     let turn = owner.turn_of_card(&owner.card_in("Own", "in_progress").await).await;
     owner.run_when(&turn, "the member's budget holds it", |run| run["waitingFor"] == "budget").await;
+
+    let unread = member.add_card(json!({ "title": "Unread", "assignee": "kai", "projectId": project.id })).await;
+    owner.with_token(Some(&owner.make_token(&["tasks"]).await)).move_card(&unread, "todo").await.ok();
+    let turn = owner.turn_of_card(&owner.card_in("Unread", "in_progress").await).await;
+    owner.run_when(&turn, "a script's move leaves it the member's", |run| run["waitingFor"] == "budget").await;
 }

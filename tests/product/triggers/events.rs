@@ -56,14 +56,21 @@ async fn a_trigger_hears_only_what_its_person_may_see_and_only_its_project() {
     let mut fields = json!({ "prompt": "{{payload.title}}", "starts": "card", "source": "event", "eventTypes": ["session.created"] });
     let anywhere = owner.add_trigger(fields.clone()).await;
     fields["projectId"] = project.id.clone().into();
-    let in_project = member.add_trigger(fields).await;
+    fields["starts"] = "turn".into();
+    fields["filters"] = json!([{ "path": "actor", "test": "differs", "value": "trigger" }]);
+    let in_project = member.add_trigger(fields.clone()).await;
+    (fields["starts"], fields["eventTypes"]) = ("card".into(), json!(["session.created", "task.created"]));
+    let on_the_board = member.add_trigger(fields).await;
 
     member.create(json!({ "label": "Private" })).await;
     member.create(json!({ "label": "Planning", "projectId": project.id })).await;
     let heard = member.deliveries(&in_project, 1).await;
     owner.create(json!({ "label": "Own" })).await;
     owner.deliveries(&anywhere, 1).await;
-    assert_eq!(each(&owner.get("/api/tasks").await["tasks"], "title"), json!(["Triage: “Own”", "Triage: “Planning”"]));
+    assert_eq!(each(&owner.get("/api/tasks").await["tasks"], "title"), json!(["Triage: “Own”"]));
+    // A card would show the member's private chat to the whole project.
+    member.add_card(json!({ "title": "Open", "projectId": project.id })).await;
+    assert_eq!(each(&member.deliveries(&on_the_board, 1).await, "label"), json!(["task.created"]));
     let delivery = format!("/api/trigger-deliveries/{}", text(&heard[0]["id"]));
     assert_eq!(
         [member.get(&delivery).await["payload"]["chat"]["title"].take(), owner.get(&delivery).await["payload"].take()],

@@ -144,6 +144,7 @@ async fn the_rate_limit_holds_under_a_burst_and_a_declined_delivery_can_come_aga
 async fn a_trigger_runs_a_card_a_crew_or_a_mission_in_its_mode() {
     let studio = Studio::start(Engine::Sqlite).await;
     let crew = studio.add_crew(&["kai"]).await;
+    studio.change(text(&crew["members"][0]["sessionKey"]), json!({ "mode": "full" })).await.ok();
     let agent = studio.post("/api/agents", json!({ "name": "Quill" })).await.body["agent"]["id"].take();
     let plan = planning(json!([{ "id": "a", "title": "A", "prompt": "[[say Done]]" }]));
     for (mut fields, prompt) in [
@@ -157,6 +158,7 @@ async fn a_trigger_runs_a_card_a_crew_or_a_mission_in_its_mode() {
         let dispatch = studio.finished(text(&work["dispatchId"]), "completed").await;
         let session = studio.session(text(&items(&dispatch["steps"]).last().unwrap()["sessionKey"])).await;
         assert_eq!([&work["kind"], &session["mode"]], [&fields["starts"], &json!("plan")]);
+        assert_ne!(session["key"], crew["members"][0]["sessionKey"]);
         studio.post(&format!("/api/dispatches/{}/erase", text(&work["dispatchId"])), json!({})).await.ok();
         assert!(!json!(studio.events("type=trigger_delivery.received").await).to_string().contains(&marker));
     }
@@ -172,9 +174,19 @@ async fn a_trigger_has_the_rights_of_whoever_last_saved_it() {
     member.post("/api/triggers", fields.clone()).await.refused(403, "Only an admin");
     let loose = owner.add_trigger(fields).await;
     member.post(&loose.route("/secret"), json!({})).await.refused(403, "Only an admin");
-    member.patch(&loose.route(""), json!({ "prompt": "Mine" })).await.refused(403, "Only an admin");
+    owner.patch(&loose.route(""), json!({ "mode": "workspace" })).await.ok();
+    member.patch(&loose.route(""), json!({ "prompt": "Mine" })).await.refused(403, "replace its secret");
+    owner.started_by(&loose, json!({})).await;
+    let resend = format!("/api/trigger-deliveries/{}/resend", text(&owner.deliveries(&loose, 1).await[0]["id"]));
+    member.post(&resend, json!({})).await.refused(403, "another person's rights");
+    member.patch(&loose.route(""), json!({ "enabled": false })).await.ok();
+    member.patch(&loose.route(""), json!({ "enabled": true })).await.refused(403, "another person's rights");
 
-    member.patch(&loose.route(""), json!({ "prompt": "[[say Mine]]", "mode": "workspace" })).await.ok();
+    let secret = text(&member.post(&loose.route("/secret"), json!({})).await.body["secret"]).into();
+    let loose = Trigger { secret, ..loose };
+    member.patch(&loose.route(""), json!({ "prompt": "[[say Mine]]" })).await.ok();
+    owner.patch(&loose.route(""), json!({ "name": "Renamed" })).await.refused(403, "replace its secret");
+    owner.patch(&loose.route(""), json!({ "enabled": true })).await.ok();
     let sent = Sent::of_work(&owner.started_by(&loose, json!({})).await);
     member.ended(&sent, "completed").await;
     assert_eq!(owner.status_of(&format!("/api/runs/{}", sent.run)).await, 404);
@@ -182,6 +194,24 @@ async fn a_trigger_has_the_rights_of_whoever_last_saved_it() {
     owner.request("DELETE", &project.route(&format!("/members/{}", member.id))).await.ok();
     owner.deliver(&loose, json!({})).await.refused(409, "may no longer");
     assert!(text(&owner.get(&loose.route("")).await["trigger"]["obstacle"]).contains("may no longer"));
+}
+
+#[tokio::test]
+async fn neither_a_payload_nor_a_token_gets_more_through_the_agent() {
+    let owner = Setup::sqlite().await.start_as_owner().await;
+    owner.chat("new", "seagull confidential [[say Noted]]").await;
+    let search = json!({ "query": "seagull" });
+    let calls = steps(&[&tool("chat_search", search.clone()), &tool("session_search", search)]);
+    let trigger = owner.add_trigger(json!({ "prompt": calls.replace("}}", "} }") })).await;
+    let results = owner.results(&Sent::of_work(&owner.started_by(&trigger, json!({})).await)).await;
+    assert_eq!(results.iter().filter(|it| it.contains("cannot search chats")).count(), 2, "{results:#?}");
+
+    let narrow = owner.with_token(Some(&owner.make_token(&["chat", "jobs"]).await));
+    let calls = steps(&[&calls, &tool("card_list", json!({})), &tool("card_create", json!({ "title": "New" }))]);
+    let results = owner.results(&narrow.send("new", &calls).await).await;
+    assert_eq!(results.iter().filter(|it| it.contains("scope")).count(), 4, "{results:#?}");
+    let fields = json!({ "name": "Cards", "prompt": "Go", "starts": "card" });
+    narrow.post("/api/triggers", fields).await.refused(403, "tasks");
 }
 
 #[tokio::test]

@@ -79,6 +79,7 @@ async fn dispatch_crew(
 ) -> Result<Committed<Dispatched>> {
     let fields = command.body;
     let request = DispatchRequest {
+        new_chats: false,
         goal: fields.task.or(fields.goal).unwrap_or_default(),
         strategy: fields.strategy.unwrap_or_default(),
         target: fields.target.filter(|target| !matches!(target.as_str(), "all" | "")),

@@ -43,6 +43,10 @@ problems! {
         zh: "此投递并未等待重试";
     private_address_for_admins() => "Only an admin can aim a webhook at a private address",
         zh: "只有管理员可以将 Webhook 指向私有地址";
+    trigger_is_personal() => "This trigger works with another person's rights. To take it over, replace its secret first",
+        zh: "此触发器以他人的权限运行。如需接管，请先更换它的密钥";
+    trigger_searches_no_chats() => "a trigger began this work, so it cannot search chats",
+        zh: "此工作由触发器发起，因此不能搜索对话";
     webhook_is_personal() => "Only the person who made a webhook can change or test it, because it sends what they may see",
         zh: "Webhook 发送的是其创建者可见的内容，因此只有创建者可以修改或测试它";
     webhook_unreachable(detail) => "the address did not answer: {detail}",

@@ -37,6 +37,10 @@ pub struct DispatchSpec {
     /// Each step that does work gets a worktree of its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub worktrees: bool,
+    /// A crew's members work in new chats. A trigger's payload then neither runs in a mode that their own chats have
+    /// chosen, nor stays there for later work.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub new_chats: bool,
     /// For a card that is tried in several ways, the model that was asked for in each step.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub step_models: Vec<Option<String>>,

@@ -61,7 +61,7 @@ impl DispatchRow {
 
 impl Projection for DispatchRow {
     const NAME: &str = "dispatches";
-    const VERSION: i64 = 6;
+    const VERSION: i64 = 7;
     const STREAMS: &[&str] = &[Dispatch::TYPE];
     const COLUMNS: &[Column<Self>] =
         &[Column::Text("owner", |row| Some(row.owner())), Column::Int("ended", |row| row.ending.is_some().into())];

@@ -267,7 +267,7 @@ impl Runner {
             let sequel = Box::pin(rooms::sequel(&self.ctx, &self.run, &run, &outcome)).await?;
             if let Sequel::Stopped(report) = &sequel {
                 change.actor = Some(Actor::system());
-                change.decide(&mut run, self.command(report.clone())).await?;
+                change.decide(&mut run, self.command(RunReport::clone(report))).await?;
                 change.actor = None;
             }
             change

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use studio_domain::Actor;
+use studio_domain::access::role::TokenScope;
 use studio_domain::gate::mode::Mode;
 use studio_domain::gate::studio_tools::StudioToolCall;
 use studio_domain::gate::tool_call::ToolCall;
@@ -9,6 +10,7 @@ use studio_domain::teams::task::Task;
 use studio_store::Idempotency;
 
 use super::{Driver, Response};
+use crate::access::turn_source::TurnSource;
 use crate::chat::runner::execute::Runner;
 use crate::gate::card_tools::CardTools;
 use crate::gate::chat_search;
@@ -35,6 +37,14 @@ impl Driver<'_, '_> {
     async fn carry_out(&mut self, call: &ToolCall, parsed: StudioToolCall) -> Result<Value> {
         let Runner { ctx, run } = self.runner;
         let person = self.inputs.settings.requester.person.clone().ok_or_else(Task::not_found)?;
+        let source = TurnSource::of(ctx, run, &person).await?;
+        match parsed {
+            StudioToolCall::ChatSearch { .. } => source.require_chats()?,
+            StudioToolCall::CardList { .. } | StudioToolCall::CardRead { .. } => {
+                source.require(TokenScope::Tasks).or_else(|_| source.require(TokenScope::Read))?;
+            }
+            _ => source.require(TokenScope::Tasks)?,
+        }
         let ctx = &ctx.acting_as(Principal::Person(person.into()));
         // The call's place in its turn is its key. If Studio dies before the result is stored, the call is made again,
         // finds its own events, and adds none.

@@ -21,7 +21,6 @@ use super::inputs::Settings;
 use super::model_calls::record_incomplete;
 use super::{Driver, Response};
 use crate::Result;
-use crate::access::chat_readers::is_in_group;
 use crate::chat::runner::execute::Runner;
 use crate::gate::{confinement, session_search};
 use crate::jobs::waits;
@@ -185,9 +184,8 @@ impl Driver<'_, '_> {
             return Box::pin(self.run_studio_tool(call)).await;
         }
         if call.tool == session_search::TOOL
-            && (!self.inputs.settings.requester.is_alone() || is_in_group(&self.runner.ctx, &self.runner.run).await?)
+            && let Some(found) = session_search::answer(&self.runner.ctx, &self.runner.run, &call.arguments).await?
         {
-            let found = session_search::answer(&self.runner.ctx, &self.runner.run, &call.arguments).await?;
             return self.give_result(call, found).await;
         }
         let allowed = RecordEvent::CallAllowed {

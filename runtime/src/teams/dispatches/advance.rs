@@ -24,7 +24,7 @@ use crate::{Context, Result};
 /// What a dispatch belongs to, loaded in the same change.
 pub(crate) enum Subject {
     Crew(Loaded<Crew>),
-    Card(Loaded<Task>),
+    Card(Box<Loaded<Task>>),
     Mission,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Advance<'a> {
         change.expect(&dispatch);
         let subject = match &dispatch.spec()?.purpose {
             DispatchPurpose::Crew { crew, .. } => Subject::Crew(change.load(Crew::stream(crew)).await?),
-            DispatchPurpose::Card { task } => Subject::Card(change.load(Task::stream(task)).await?),
+            DispatchPurpose::Card { task } => Subject::Card(Box::new(change.load(Task::stream(task)).await?)),
             DispatchPurpose::Mission(_) => Subject::Mission,
         };
         let underway = dispatch.running_steps().map(|(_, attempt)| attempt.run.to_string()).collect();

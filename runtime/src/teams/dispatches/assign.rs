@@ -98,7 +98,10 @@ impl Advance<'_> {
         let new_session = crews::new_member_session(crew_id, &member, catalog).in_project(project.clone());
         let target = Target { model: member.model(catalog), ..new_session.target.clone() };
         let busy = self.dispatch.running_steps().find(|(_, attempt)| attempt.session == member_key);
-        let key = if let Some((_, busy)) = busy {
+        let key = if self.dispatch.spec()?.new_chats {
+            new_session.create(&mut self.change, &new_key).await?;
+            new_key
+        } else if let Some((_, busy)) = busy {
             // A session takes one turn at a time, so a second step at once goes in a fork of it.
             let before = self.runs.get(busy.run.as_str()).map(|run| run.position);
             let fork = SessionCommand::Fork { parent: member_key, at: self.ctx.store().head().await?, before };

@@ -85,6 +85,23 @@ impl SentTurn {
             .map(drop)
             .with_context(|| format!("the turn could not be stopped, and goes on in the chat {}", self.session))
     }
+
+    /// In a room, the turn of the next agent. It is requested together with this one's end.
+    async fn handover(&self) -> Result<Option<Self>> {
+        let requested = self.remote.get(&format!("runs/{}", segment(&self.run))).await?["run"]["position"].as_u64();
+        let requested = requested.context("Studio did not say where the turn began")?;
+        let path = format!("log?after={requested}&sessionKey={}&type=run.requested", segment(&self.session));
+        let log = self.remote.get(&path).await?;
+        let is_handover = |event: &&Value| {
+            event["actor"] == "system"
+                && event["payload"]["prompt"]["room"].is_object()
+                && event["causationId"].as_str().and_then(|cause| cause.parse().ok()) == Some(requested)
+        };
+        Ok(log["events"].as_array().into_iter().flatten().find(is_handover).and_then(|event| {
+            let run = event["stream"].as_str()?.strip_prefix("run/")?.to_owned();
+            Some(Self { run, position: event["position"].as_u64()?, ..self.clone() })
+        }))
+    }
 }
 
 pub async fn ask(cli: &Cli, flags: &AskFlags) -> Result<()> {
@@ -102,28 +119,43 @@ pub async fn ask(cli: &Cli, flags: &AskFlags) -> Result<()> {
             _ = terminate.recv() => {}
         }
     };
-    let turn = send(remote, &body).await?;
-    let (stop, mut stop_reasons) = tokio::sync::mpsc::unbounded_channel();
-    let mut following = std::pin::pin!(follow(&turn, flags, stop));
-    let time_is_up = async {
+    let mut turn = send(remote, &body).await?;
+    let mut time_is_up = std::pin::pin!(async {
         match flags.timeout {
             Some(seconds) => tokio::time::sleep(Duration::from_secs(seconds.into())).await,
             None => std::future::pending().await,
         }
-    };
-    let why_stopped = tokio::select! {
-        outcome = &mut following => return finish(&turn, flags, outcome?, None).await,
-        () = signalled() => anyhow::Error::from(Interrupted("the turn was stopped")),
-        () = time_is_up => anyhow::anyhow!("the turn was stopped, because its time was up"),
-        Some(reason) = stop_reasons.recv() => reason,
-    };
-    let stop_and_wait = async {
-        turn.stop().await?;
-        following.await
-    };
-    tokio::select! {
-        outcome = stop_and_wait => finish(&turn, flags, outcome?, Some(why_stopped)).await,
-        () = signalled() => Err(Interrupted("left without waiting for the turn to stop").into()),
+    });
+    let (mut why_stopped, mut failure) = (None, None);
+    loop {
+        let current = turn.clone();
+        let (stop, mut stop_reasons) = tokio::sync::mpsc::unbounded_channel();
+        let mut following = std::pin::pin!(follow(&current, flags, stop));
+        let mut outcome = None;
+        if why_stopped.is_none() {
+            tokio::select! {
+                ended = &mut following => outcome = Some(ended?),
+                () = signalled() => why_stopped = Some(anyhow::Error::from(Interrupted("the turn was stopped"))),
+                () = &mut time_is_up => why_stopped = Some(anyhow::anyhow!("the turn was stopped, because its time was up")),
+                Some(reason) = stop_reasons.recv() => why_stopped = Some(reason),
+            }
+        }
+        let outcome = match outcome {
+            Some(outcome) => outcome,
+            None => tokio::select! {
+                outcome = async { current.stop().await?; following.await } => outcome?,
+                () = signalled() => return Err(Interrupted("left without waiting for the turn to stop").into()),
+            },
+        };
+        if flags.json {
+            print::json(&turn.remote.get(&format!("runs/{}", segment(&turn.run))).await?["run"])?;
+        }
+        let Some(next) = turn.handover().await? else {
+            return finish(&turn, flags, failure.unwrap_or(outcome), why_stopped);
+        };
+        failure = failure.or(Some(outcome).filter(|outcome| *outcome != RunOutcome::Completed));
+        print::note("The next agent of the room answers.");
+        turn = next;
     }
 }
 
@@ -222,15 +254,8 @@ async fn on_run_event(
     Ok(None)
 }
 
-async fn finish(
-    turn: &SentTurn,
-    flags: &AskFlags,
-    outcome: RunOutcome,
-    why_stopped: Option<anyhow::Error>,
-) -> Result<()> {
-    if flags.json {
-        print::json(&turn.remote.get(&format!("runs/{}", segment(&turn.run))).await?["run"])?;
-    } else {
+fn finish(turn: &SentTurn, flags: &AskFlags, outcome: RunOutcome, why_stopped: Option<anyhow::Error>) -> Result<()> {
+    if !flags.json {
         print::note(&format!("To continue: hermes-studio ask --session {}", turn.session));
     }
     match (outcome, why_stopped) {
