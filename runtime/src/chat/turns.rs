@@ -95,6 +95,11 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
     placement::apply(ctx, &mut change, &key, &mut session, &message.target).await?;
     rooms::apply(ctx, &mut change, &mut session, &message.target).await?;
     let chosen = target.agent.clone().filter(|_| message.target.agent.is_some());
+    // A message that makes the room may still carry the agent that was chosen before.
+    let was_room = !session.room.is_empty() && message.target.room.is_none();
+    if was_room && chosen.as_ref().is_some_and(|agent| !session.room.contains(agent)) {
+        return Err(CommandError::Invalid(problem::agent_not_in_room().about("agentId")).into());
+    }
     let (target, room) = rooms::address(ctx, (&key, &session), &message.prompt.text, chosen, target).await?;
     let target = agents::apply_persona(ctx, target).await?;
     versions::bring_back(ctx, &mut change, &key, &mut session).await?;

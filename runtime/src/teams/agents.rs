@@ -4,6 +4,7 @@ use studio_domain::chat::run::Prompt;
 use studio_domain::chat::session::Session;
 use studio_domain::replay::purpose::{Learned, TestPurpose};
 use studio_domain::teams::agent::{Agent, AgentCommand, Persona, PersonaEdit, built_in};
+use studio_domain::teams::task::{CardEdit, Column, Task, TaskCommand};
 use studio_domain::{AgentId, CommandError, problem};
 use studio_projections::Reader;
 use studio_projections::chat::runs::RunRow;
@@ -41,6 +42,18 @@ pub async fn find(reader: &Reader<'_>, id: &AgentId) -> Result<AgentRow> {
     Ok(reader.agent(id).await?.filter(|row| !row.deleted).ok_or_else(Agent::not_found)?)
 }
 
+/// A card names its assignee, so the open cards that the renamer can see follow a new name.
+async fn reassign_cards(ctx: &Context, change: &mut Change, old: &str, new: &str) -> Result<()> {
+    let is_old = |name: &str| name.trim().to_lowercase() == old.to_lowercase();
+    for row in ctx.read().await?.tasks(None).await? {
+        if row.column != Column::Done && row.card.assignee.as_deref().is_some_and(is_old) {
+            let edit = CardEdit { assignee: Some(Some(new.to_owned())), ..CardEdit::default() };
+            change.execute(Task::stream(&row.id), TaskCommand::Edit(edit)).await?;
+        }
+    }
+    Ok(())
+}
+
 async fn execute(
     ctx: &Context,
     origin: &CommandOrigin,
@@ -53,7 +66,11 @@ async fn execute(
         if let Some(persona) = agent.persona() {
             require_version(version, &version_of(persona), "agent")?;
         }
+        let old_name = agent.persona().map(|persona| persona.name.clone());
         change.decide(&mut agent, command.clone()).await?;
+        if let Some((old, new)) = old_name.zip(agent.persona()).filter(|(old, new)| *old != new.name) {
+            reassign_cards(ctx, &mut change, &old, &new.name).await?;
+        }
         if matches!(command, AgentCommand::Delete) {
             dependents::require_unused(ctx, &mut change, DependencyKind::Agent, id.as_str()).await?;
         }

@@ -74,7 +74,7 @@ test("a webhook is tested, shows a failing delivery, and goes on when that is sk
   const deliveries = page.getByRole("list", { name: "Deliveries" }).getByRole("listitem");
   await expect(deliveries).toHaveText([/Delivered.*A test/]);
   for (const title of ["Poison", "Fine"]) await studio.api("tasks", { title });
-  await expect(deliveries.first()).toContainText(/Waiting to retry.*status 500/);
+  await expect(deliveries.first()).toContainText(/Not delivered yet.*status 500/);
   await expectAccessible(page);
   await button(page, "Skip it").click();
   await expect(deliveries).toHaveText([/Delivered.*A card is created/, /Skipped/, /A test/]);

@@ -44,6 +44,11 @@ async fn in_a_room_it_follows_each_agent_and_fails_if_one_has() {
     let both = ask(&studio.setup, &["--session", &room, "@all [[say Here]]"]).await;
     assert_eq!((both.code, both.output.lines().next()), (0, Some("Here")), "{}", both.errors);
     assert!(both.output.lines().count() > 1 && both.errors.contains("The next agent"), "{}", both.output);
+    let shown = studio.setup.run(&["sessions", "show", &room]).await.unwrap();
+    assert!(shown.contains("Nova:\n") && !shown.contains("│ (The user"), "{shown}");
+    assert!(
+        ask(&studio.setup, &["--session", &room, "--agent", "Ada", "Hi"]).await.errors.contains("not in this room")
+    );
     assert_eq!(ask(&studio.setup, &["--session", &room, "@all [[fail 400]]"]).await.code, 1);
 }
 

@@ -49,3 +49,19 @@ async fn chats_cards_and_jobs_are_listed_and_changed() {
     let no_browser = studio.setup.clone().with("BROWSER", "/bin/false");
     assert!(no_browser.run(&["open"]).await.unwrap_err().contains("could not open a browser"));
 }
+
+#[tokio::test]
+async fn a_card_is_shown_with_its_details_and_follows_its_agents_new_name() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let agent = studio.post("/api/agents", json!({ "name": "Quill" })).await.body["agent"]["id"].take();
+    let first = studio.add_card(json!({ "title": "First" })).await;
+    let card = studio.add_card(json!({ "title": "Second", "assignee": "quill" })).await;
+    studio.depend(&card, &first).await.ok();
+    studio.comment(&card, json!({ "text": "Mind the tide" })).await.created();
+    studio.post(&format!("/api/tasks/{card}/checklist"), json!({ "text": "Chart" })).await.created();
+    studio.patch(&format!("/api/agents/{}", text(&agent)), json!({ "name": "Inkwell" })).await.ok();
+    let shown = studio.setup.run(&["tasks", "show", "Second"]).await.unwrap();
+    for line in ["Assignee: Inkwell", &format!("Depends on: {first}"), "[ ] Chart", "Mind the tide"] {
+        assert!(shown.contains(line), "{shown}");
+    }
+}

@@ -8,12 +8,13 @@ use super::project;
 use crate::cli::remote::{Remote, RemoteFlags, segment};
 use crate::cli::{Cli, print, token};
 
-const SCREENS: [&str; 8] = ["inbox", "chat", "approvals", "tasks", "jobs", "projects", "analytics", "settings"];
+const SCREENS: [&str; 10] =
+    ["inbox", "chat", "approvals", "tasks", "jobs", "triggers", "webhooks", "projects", "analytics", "settings"];
 
 #[derive(clap::Args)]
 pub struct OpenFlags {
     /// A chat's id, a card's id or title, `.` for the current folder's project, or one of inbox, chat, approvals, tasks,
-    /// jobs, projects, analytics and settings
+    /// jobs, triggers, webhooks, projects, analytics and settings
     what: Option<String>,
     /// Print the address, and open nothing
     #[arg(long)]

@@ -60,8 +60,11 @@ fn state(chat: &Value) -> String {
 
 fn turn_in_words(turn: &Value) -> String {
     let run = &turn["run"];
-    let mut lines =
-        vec![format!("{}  {}", time(&run["requestedAt"]), text(&run["status"])), print::quoted(&text(&turn["text"]))];
+    let mut lines = vec![format!("{}  {}", time(&run["requestedAt"]), text(&run["status"]))];
+    if turn["room"]["isHandedOver"] != true {
+        lines.push(print::quoted(&text(&turn["text"])));
+    }
+    lines.extend(turn["room"]["speaker"].as_str().map(|name| format!("{}:", print::one_line(name, usize::MAX))));
     for reply in items(&turn["replies"]) {
         lines.push(text(&reply["text"]));
         let calls = items(&reply["tools"]).iter();

@@ -22,7 +22,7 @@ pub enum Action {
         #[arg(long)]
         project: Option<String>,
     },
-    /// Print a card, with its last result
+    /// Print a card, with its last result and its latest comments
     Show { card: String },
     /// Add a card, and print its id
     Add {
@@ -63,7 +63,7 @@ impl Default for Action {
     }
 }
 
-fn in_words(card: &Value) -> String {
+fn in_words(card: &Value, comments: &[Value]) -> String {
     let mut lines = vec![print::one_line(&text(&card["title"]), usize::MAX)];
     let facts = [
         ("Column", "column"),
@@ -71,12 +71,23 @@ fn in_words(card: &Value) -> String {
         ("Assignee", "assignee"),
         ("Due", "dueDate"),
         ("Chat", "sessionKey"),
+        ("Not started", "startRefusal"),
     ];
     lines.extend(facts.iter().filter_map(|(label, field)| Some(format!("{label}: {}", card[field].as_str()?))));
     for (label, field) in [("Description", "description"), ("Result", "result")] {
         if let Some(words) = card[field].as_str().filter(|words| !words.is_empty()) {
             lines.push(format!("{label}:\n{}", print::quoted(words)));
         }
+    }
+    let one_line = |words: &Value| print::one_line(&text(words), usize::MAX);
+    lines.extend(items(&card["dependsOn"]).iter().map(|id| format!("Depends on: {}", text(id))));
+    lines.extend(items(&card["attachments"]).iter().map(|file| format!("File: {}", one_line(&file["name"]))));
+    for item in items(&card["checklist"]) {
+        lines.push(format!("[{}] {}", if item["done"] == true { 'x' } else { ' ' }, one_line(&item["text"])));
+    }
+    for comment in comments {
+        let author = one_line(comment.get("actorName").unwrap_or(&comment["actor"]));
+        lines.push(format!("Comment by {author}:\n{}", print::quoted(&text(&comment["text"]))));
     }
     lines.join("\n")
 }
@@ -95,8 +106,11 @@ pub(super) async fn act(remote: &Remote, action: &Action) -> Result<Shown> {
             Shown::table(cards, ["CARD", "COLUMN", "PRIORITY", "ASSIGNEE", "TITLE"], row, "There are no such cards.")
         }
         Action::Show { card } => {
-            let card = remote.get(&path_of(card).await?).await?["task"].take();
-            let words = in_words(&card);
+            let path = path_of(card).await?;
+            let card = remote.get(&path).await?["task"].take();
+            let mut comments = items(&remote.get(&format!("{path}/comments")).await?["comments"]).to_vec();
+            comments.sort_by_key(|comment| comment["id"].as_u64());
+            let words = in_words(&card, &comments);
             Shown::text(card, words)
         }
         Action::Add { title, description, column, priority, assignee, project } => {

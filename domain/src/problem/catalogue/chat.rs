@@ -3,6 +3,8 @@
 use super::problems;
 
 problems! {
+    agent_not_in_room() => "that agent is not in this room",
+        zh: "该智能体不在此多智能体对话中";
     bad_room_size(limit) => "a room has two to {limit} agents",
         zh: "多智能体对话须有 2 到 {limit} 个智能体";
     agent_on_another_machine() => "this session's agent works on another machine",

@@ -126,7 +126,9 @@ export function TaskActivity(props: Props): ReactNode {
             runner &&
             button("run", t(task.dispatchId ? "tasks.runAgain" : "tasks.run", { name: runner }), PlayIcon)}
           {!isRunning && onTrial && <Button onClick={onTrial}>{t("attempts.try")}</Button>}
-          {!runner && !task.dispatchId && task.column !== "done" && <p className="text-muted">{t("tasks.noRunner")}</p>}
+          {!runner && !task.startRefusal && !task.dispatchId && task.column !== "done" && (
+            <p className="text-muted">{t("tasks.noRunner")}</p>
+          )}
         </div>
       )}
       <FormError>{act.error?.message}</FormError>

@@ -143,7 +143,7 @@ export const triggers = {
     awaiting: "Send a test, or wait for the next event.",
     statuses: {
       delivered: "Delivered",
-      retrying: "Waiting to retry",
+      retrying: "Not delivered yet",
       failed: "Not delivered",
       skipped: "Skipped",
     },

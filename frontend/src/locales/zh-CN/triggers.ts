@@ -140,7 +140,7 @@ export const triggers = {
     awaiting: "可以发送测试，或等待下一个事件。",
     statuses: {
       delivered: "已送达",
-      retrying: "等待重试",
+      retrying: "尚未送达",
       failed: "未送达",
       skipped: "已跳过",
     },

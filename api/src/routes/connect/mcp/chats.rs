@@ -97,10 +97,15 @@ impl StudioTool for ReadChat {
         let query = |page| reader.turns(&chat.key, page);
         let (turns, next_before) = paged(self.before, page_size(self.limit), query, |turn| turn.run.position).await?;
         let describe = |turn: &Turn| {
-            json!({
+            let prompt = turn.prompt().filter(|_| !turn.is_handed_over());
+            let mut described = json!({
                 "run_id": turn.run.id, "at": iso(turn.run.requested_at), "status": turn.run.status,
-                "prompt": turn.prompt().map(|prompt| shortened(&prompt.text)), "reply": shortened(&turn.output()),
-            })
+                "prompt": prompt.map(|prompt| shortened(&prompt.text)), "reply": shortened(&turn.output()),
+            });
+            if let Some(room) = &turn.room {
+                described["speaker"] = json!(room.speaker);
+            }
+            described
         };
         let turns = Value::from_iter(turns.iter().rev().map(describe));
         Ok(json!({ "chat_id": chat.key, "title": chat.name(), "turns": turns, "next_before": next_before }))
