@@ -1,5 +1,7 @@
 //! Builds the web app for a release build, so that `cargo run --release` is all that a fresh clone needs.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
@@ -29,7 +31,18 @@ fn build() -> Result<(), String> {
     if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
         npm(&["ci", "--include=dev", "--no-audit", "--no-fund"])?;
     }
-    npm(&["run", "build", "--", "--outDir", &format!("{out}/dist"), "--emptyOutDir"])
+    npm(&["run", "build", "--", "--outDir", &format!("{out}/dist"), "--emptyOutDir"])?;
+    gzip_in_place(&Path::new(&out).join("dist")).map_err(|error| format!("it could not be compressed: {error}"))
+}
+
+/// Browsers are sent the files as they are embedded, and compressed they take a third of the room.
+fn gzip_in_place(path: &Path) -> std::io::Result<()> {
+    if path.is_dir() {
+        return std::fs::read_dir(path)?.try_for_each(|entry| gzip_in_place(&entry?.path()));
+    }
+    let mut gzipped = Vec::new();
+    flate2::read::GzEncoder::new(File::open(path)?, flate2::Compression::best()).read_to_end(&mut gzipped)?;
+    std::fs::write(path, gzipped)
 }
 
 fn npm(arguments: &[&str]) -> Result<(), String> {

@@ -49,6 +49,8 @@ use crate::replay::suite::{Suite, SuiteEvent};
 use crate::replay::suite_run::{SuiteRun, SuiteRunEvent};
 use crate::spending::budget::{Budget, BudgetEvent};
 use crate::spending::pricing::{Pricing, PricingEvent};
+use crate::storage::backups::{BackupEvent, Backups};
+use crate::storage::retention::{Retention, RetentionEvent};
 use crate::teams::agent::{Agent, AgentEvent};
 use crate::teams::board::{Board, BoardEvent};
 use crate::teams::crew::{Crew, CrewEvent};
@@ -231,6 +233,7 @@ catalogue! {
     Agent(AgentEvent),
     ApiToken(ApiTokenEvent),
     Backends(BackendEvent),
+    Backups(BackupEvent),
     Board(BoardEvent),
     Budget(BudgetEvent),
     Case(CaseEvent),
@@ -261,6 +264,7 @@ catalogue! {
     ReadMark(ReadMarkEvent),
     Record(RecordEvent),
     Redaction(RedactionEvent),
+    Retention(RetentionEvent),
     Revisions(RevisionEvent),
     Rule(RuleEvent),
     Run(RunEvent),

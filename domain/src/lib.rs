@@ -21,6 +21,7 @@ pub mod problem;
 pub mod projects;
 pub mod replay;
 pub mod spending;
+pub mod storage;
 pub mod teams;
 pub mod triggers;
 pub mod workspace;
@@ -36,6 +37,6 @@ pub use crate::ids::{
     TaskId, TemplateId, TerminalId, TrashId, TriggerDeliveryId, TriggerId, UndoId, UserId, WebhookDeliveryId,
     WebhookId, WorktreeId,
 };
-pub use crate::language::Language;
+pub use crate::language::{Language, Translations};
 pub use crate::problem::Problem;
 pub use crate::spending::usage::{ContextUse, Price, Usage};

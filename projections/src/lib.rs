@@ -14,6 +14,7 @@ pub mod jobs;
 pub mod projects;
 pub mod replay;
 pub mod spending;
+pub mod storage;
 pub mod teams;
 pub mod triggers;
 pub mod workspace;
@@ -36,6 +37,7 @@ use crate::jobs::{channels, job_list, job_runs};
 use crate::projects::{checks, project_list, turn_changes, worktrees};
 use crate::replay::{case_runs, cases, proposals, ratings, replayed_calls, suite_runs, suites};
 use crate::spending::{analytics, budgets, prices};
+use crate::storage::{backups, retention};
 use crate::teams::{agents, boards, crews, dispatches, tasks, templates, workflows};
 use crate::triggers::{trigger_deliveries, trigger_list, webhook_deliveries, webhook_list};
 use crate::workspace::trash;
@@ -70,6 +72,8 @@ const ALL_TABLES: &[&dyn table::Table] = &[
     &search::SearchIndex,
     &PhantomData::<tasks::TaskRow>,
     &PhantomData::<boards::BoardRow>,
+    &PhantomData::<backups::BackupsRow>,
+    &PhantomData::<retention::RetentionRow>,
     &PhantomData::<agents::AgentRow>,
     &PhantomData::<crews::CrewRow>,
     &PhantomData::<workflows::WorkflowRow>,

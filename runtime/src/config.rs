@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use studio_agents::CommandLine;
 use studio_host::hermes::skills;
+use studio_store::backup::BackupFolder;
 
 use crate::access::single_sign_on::SingleSignOn;
 use crate::access::token;
 
 pub struct Config {
     pub data_folder: PathBuf,
+    pub backups: BackupFolder,
     pub hermes_home: PathBuf,
     /// Studio's own binary, which starts programs in the sandbox.
     pub launcher: PathBuf,

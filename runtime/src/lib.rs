@@ -23,6 +23,7 @@ pub mod log;
 pub mod projects;
 pub mod replay;
 pub mod spending;
+pub mod storage;
 mod studio;
 pub mod system;
 pub mod teams;

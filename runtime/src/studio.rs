@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use studio_domain::{NodeId, Problem, ProjectId};
 use studio_projections::Projections;
+use studio_store::backup::BackupFolder;
 use studio_store::{Location, SecretKey, Store, new_id};
 use tokio::sync::{Mutex, OnceCell, watch};
 
@@ -24,9 +25,9 @@ use crate::{Config, Context, Principal, Result};
 pub struct Database(Store);
 
 impl Database {
-    /// Opens the database, and creates or migrates it if necessary.
-    pub async fn open(location: &Location, key: SecretKey) -> Result<Self> {
-        Ok(Self(Store::open(location, key).await?))
+    /// Opens the database, and creates or migrates it if necessary. A migration is preceded by a backup.
+    pub async fn open(location: &Location, key: SecretKey, backups: &BackupFolder) -> Result<Self> {
+        Ok(Self(Store::open(location, key, Some(backups)).await?))
     }
 
     /// Changes nothing, so it works beside a running server.

@@ -12,6 +12,7 @@ use crate::history::{erasure, fingerprints};
 use crate::projects::checkpoints::storage;
 use crate::projects::{undo, worktrees};
 use crate::spending::budgets;
+use crate::storage::{backups, restore, retention};
 use crate::teams::{card_starter, dispatches};
 use crate::workspace::{terminals, trash};
 use crate::{Context, Error, Principal, Result, Studio, chat, jobs, replay, triggers};
@@ -31,6 +32,7 @@ impl Workers {
         // Releasing also clears out the leases of nodes that have died.
         ctx.store().leases.release(&ctx.state().node_id).await?;
         require_shared_secret_key(&ctx).await?;
+        restore::finish(&ctx).await?;
         // Other nodes must see this one alive before it claims anything.
         heartbeat::renew_lease(&ctx).await?;
 
@@ -58,6 +60,8 @@ impl Workers {
         tasks.spawn(trash::run_trash_sweeper(ctx.clone()));
         tasks.spawn(push::delivery::run_push_delivery(ctx.clone()));
         tasks.spawn(terminals::close_those_of_former_admins(ctx.clone()));
+        tasks.spawn(backups::run_backups(ctx.clone()));
+        tasks.spawn(retention::run_retention(ctx.clone()));
         tasks.spawn(storage::run_pruner(ctx.clone()));
         tasks.spawn(undo::apply::run_recovery(ctx.clone()));
         tasks.spawn(worktrees::run_leftover_removal(ctx.clone()));

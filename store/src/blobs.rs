@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use studio_domain::{BlobHash, EventType, Position};
 
+use crate::blob_patches::{HAS_NO_PATCH, apply_chain, select_chain};
 use crate::sql::{Arg, Sql};
 use crate::{Change, Result, Store};
 
@@ -33,8 +34,10 @@ impl Change {
             "(SELECT position FROM events WHERE event_type = $1 AND position <= $2 AND $3 IN ('', aggregate_id))";
         let delete_blobs = format!(
             "DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_references WHERE position IN {EVENTS}) \
-             AND NOT EXISTS (SELECT 1 FROM blob_references WHERE hash = blobs.hash AND position NOT IN {EVENTS})"
+             AND NOT EXISTS (SELECT 1 FROM blob_references WHERE hash = blobs.hash AND position NOT IN {EVENTS}) \
+             AND {HAS_NO_PATCH}"
         );
+        self.releases_blobs = true;
         for statement in [delete_blobs, format!("DELETE FROM blob_references WHERE position IN {EVENTS}")] {
             self.side_writes.push(Sql::new(statement).bind(event_type.0).bind(through.0).bind(stream_id.unwrap_or("")));
         }
@@ -47,14 +50,20 @@ impl Change {
         const DELETE: &str =
             "DELETE FROM blobs WHERE hash = $1 AND NOT EXISTS (SELECT 1 FROM blob_references WHERE hash = $1)";
         self.side_writes.push(Sql::new(RELEASE).bind(blob.as_str()).bind(event_type.0).bind(stream_id));
-        self.side_writes.push(Sql::new(DELETE).bind(blob.as_str()));
+        self.side_writes.push(Sql::new(DELETE).push("AND").push(HAS_NO_PATCH).bind(blob.as_str()));
+        self.releases_blobs = true;
     }
 }
 
 impl Store {
     pub async fn blob(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>> {
-        let sql = Sql::new("SELECT bytes FROM blobs WHERE hash = $1").bind(hash.as_str());
-        self.log.first(&sql).await?.map(|row| row.get(0)).transpose()
+        const READ: &str =
+            "SELECT bytes, (SELECT count(*) FROM blob_patches WHERE hash = $1) FROM blobs WHERE hash = $1";
+        let hash = hash.as_str();
+        match self.log.first(&Sql::new(READ).bind(hash)).await? {
+            Some(row) if row.get::<i64>(1)? > 0 => apply_chain(hash, &self.log.query(&select_chain(hash)).await?),
+            row => row.map(|row| row.get(0)).transpose(),
+        }
     }
 
     pub async fn has_blob(&self, hash: &BlobHash) -> Result<bool> {

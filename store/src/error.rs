@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use studio_domain::{CommandError, DecodeError, Problem, problem};
+use studio_domain::{CommandError, DecodeError, Position, Problem, problem};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -52,6 +52,27 @@ pub enum Error {
     Damaged { line: u64, why: String },
     #[error("this database has another log; import into an empty one, before any server has used it")]
     NotEmpty,
+    #[error("the blob {0} is stored as a patch that does not fit")]
+    DamagedBlob(String),
+    #[error("this is not a backup of Hermes Studio. For an export, use `hermes-studio import`")]
+    NotABackup,
+    #[error("this backup has format {0}, from a newer Hermes Studio; upgrade to read it")]
+    NewerBackup(u32),
+    #[error("the backup is damaged or cut short: {0}")]
+    DamagedBackup(String),
+    #[error("{}", problem::chain_broken(.0))]
+    BrokenChain(Position),
+    #[error("{} is there already, and is not a backup", .0.display())]
+    WouldOverwrite(PathBuf),
+    #[error("this database has a log already. With --replace, that log is backed up and then replaced")]
+    WouldReplaceLog,
+    #[error(
+        "the database needs an upgrade, and the backup before it failed: {0}. Nothing was changed. \
+         STUDIO_BACKUP_DIR chooses another folder"
+    )]
+    NoBackupBeforeUpgrade(Box<Error>),
+    #[error("the present log could not be backed up, so it stays: {0}. Restore into an empty database instead")]
+    NoBackupBeforeRestore(Box<Error>),
     #[error("{}", problem::secret_unreadable(.0))]
     UnreadableSecret(String),
     #[error("a secret could not be encrypted")]

@@ -9,9 +9,12 @@ use sha2::{Digest, Sha256};
 use studio_domain::history::redaction::blobs_in;
 use studio_domain::{Event, Position};
 
+use crate::blob_patches::{apply_chain, select_chain};
 use crate::blobs::{INSERT_REFERENCES, reference_row};
+use crate::migrations::schema_version;
 use crate::read::chain::{ChainRecord, Verifier};
-use crate::sql::{Arg, Sql, Tx};
+use crate::secrets::select_secrets;
+use crate::sql::{Arg, Db, Sql, Tx};
 use crate::write::appender::APPEND_LOCK;
 use crate::{Error, Metadata, Result, SecretKey, Store, Verification};
 
@@ -51,23 +54,31 @@ pub struct ExportSummary {
     pub secrets: u64,
 }
 
-/// The outcome of [`Store::restore`].
-pub enum Restored {
-    Imported(ExportSummary),
+/// The outcome of [`Store::import`].
+pub enum Imported {
+    Added(ExportSummary),
     /// The log already had everything in the export.
     AlreadyPresent,
 }
 
-impl Store {
-    /// Writes the export, and verifies the chain on the way. It reads one snapshot, so it works beside a running
-    /// server.
+/// The log as it was at one moment, while a server may go on writing. Its schema may be an older one.
+pub(crate) struct Snapshot {
+    pub tx: Tx,
+    pub schema_version: i64,
+}
+
+impl Snapshot {
+    pub async fn take(log: &Db) -> Result<Self> {
+        Ok(Self { schema_version: schema_version(log).await?, tx: log.snapshot().await? })
+    }
+
+    /// Writes the export, and verifies the chain on the way. With a key, it includes the secrets.
     pub async fn export(
-        &self,
+        &mut self,
         out: &mut impl Write,
-        with_secrets: bool,
+        key: Option<&SecretKey>,
         progress: impl Fn(Position),
     ) -> Result<Verification> {
-        let mut snapshot = self.log.snapshot().await?;
         let mut summary = ExportSummary::default();
         let mut write = |line: Line| {
             serde_json::to_writer(&mut *out, &line).map_err(std::io::Error::from)?;
@@ -75,7 +86,7 @@ impl Store {
         };
         let mut verifier = Verifier::default();
         write(Line::Export { format: FORMAT.into(), version: VERSION })?;
-        while let rows @ [_, ..] = &snapshot.query(&ChainRecord::page(Position(summary.events))).await?[..] {
+        while let rows @ [_, ..] = &self.tx.query(&ChainRecord::page(Position(summary.events))).await?[..] {
             for row in rows {
                 let record = ChainRecord::from_row(row)?;
                 verifier.read(&record);
@@ -86,49 +97,82 @@ impl Store {
             progress(Position(summary.events));
         }
         let mut last_hash = String::new();
-        let next_blob =
-            |after: &str| Sql::new("SELECT hash, bytes FROM blobs WHERE hash > $1 ORDER BY hash LIMIT 1").bind(after);
-        while let Some(row) = snapshot.query(&next_blob(&last_hash)).await?.pop() {
-            last_hash = row.get(0)?;
+        while let Some((hash, bytes)) = self.blob_after(&last_hash).await? {
             summary.blobs += 1;
-            write(Line::Blob {
-                hash: last_hash.as_str().into(),
-                base64: BASE64_STANDARD.encode(row.get::<&[u8]>(1)?).into(),
-            })?;
+            write(Line::Blob { hash: hash.as_str().into(), base64: BASE64_STANDARD.encode(bytes).into() })?;
+            last_hash = hash;
         }
-        if with_secrets {
-            for row in snapshot.query(&Sql::new(self.select_secrets()).push("ORDER BY id")).await? {
+        if let Some(key) = key {
+            for row in self.tx.query(&select_secrets(self.schema_version).push("ORDER BY id")).await? {
                 summary.secrets += 1;
-                write(Line::Secret { id: row.get::<&str>(0)?.into(), value: self.secret_key.value_of(&row)?.into() })?;
+                write(Line::Secret { id: row.get::<&str>(0)?.into(), value: key.value_of(&row)?.into() })?;
             }
         }
         write(Line::End(summary))?;
         Ok(verifier.finish())
     }
 
-    /// Restores an export into an empty log, either completely or not at all. Every hash is checked on the way.
-    pub async fn restore(&self, mut export: impl BufRead) -> Result<Restored> {
-        let mut tx =
-            self.log_writer.begin(&format!("SET LOCAL idle_in_transaction_session_timeout = 0; {APPEND_LOCK}")).await?;
-        let is_empty = tx.query(&Sql::new("SELECT 1 FROM events LIMIT 1")).await?.is_empty();
-        let mut restorer = Restorer { tx: is_empty.then_some((&mut tx, &self.secret_key)), ..Restorer::default() };
-        let mut bytes = Vec::new();
-        let mut line = 0;
-        while (&mut export).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
-            line += 1;
-            if !bytes.trim_ascii().is_empty() {
-                restorer.read_line(line, &bytes).await?;
-            }
-            bytes.clear();
+    async fn blob_after(&mut self, hash: &str) -> Result<Option<(String, Vec<u8>)>> {
+        let is_patch = match self.schema_version {
+            4.. => "(SELECT count(*) FROM blob_patches WHERE blob_patches.hash = blobs.hash)",
+            _ => "CAST(0 AS BIGINT)",
+        };
+        let next = format!("SELECT hash, bytes, {is_patch} FROM blobs WHERE hash > $1 ORDER BY hash LIMIT 1");
+        let Some(row) = self.tx.query(&Sql::new(next).bind(hash)).await?.pop() else { return Ok(None) };
+        let hash: String = row.get(0)?;
+        let bytes = match row.get::<i64>(2)? {
+            0 => row.get(1)?,
+            _ => apply_chain(&hash, &self.tx.query(&select_chain(&hash)).await?)?.unwrap_or_default(),
+        };
+        Ok(Some((hash, bytes)))
+    }
+}
+
+/// Begins a write that may wait for a slow file.
+pub(crate) async fn begin_loading(log_writer: &Db) -> Result<Tx> {
+    log_writer.begin(&format!("SET LOCAL idle_in_transaction_session_timeout = 0; {APPEND_LOCK}")).await
+}
+
+/// Checks every hash of an export. With a transaction, it also inserts what it reads.
+pub(crate) async fn read_export(mut export: impl BufRead, tx: Option<(&mut Tx, &SecretKey)>) -> Result<ExportSummary> {
+    let mut restorer = Restorer { tx, ..Restorer::default() };
+    let mut bytes = Vec::new();
+    let mut line = 0;
+    while (&mut export).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
+        line += 1;
+        if !bytes.trim_ascii().is_empty() {
+            restorer.read_line(line, &bytes).await?;
         }
-        let summary = restorer.finish(line).await?;
+        bytes.clear();
+        // Checking alone never waits, and would keep its thread from all other tasks.
+        tokio::task::coop::consume_budget().await;
+    }
+    restorer.finish(line).await
+}
+
+impl Store {
+    /// Writes the export, and verifies the chain on the way. It works beside a running server.
+    pub async fn export(
+        &self,
+        out: &mut impl Write,
+        with_secrets: bool,
+        progress: impl Fn(Position),
+    ) -> Result<Verification> {
+        Snapshot::take(&self.log).await?.export(out, with_secrets.then_some(&self.secret_key), progress).await
+    }
+
+    /// Loads an export into an empty log, either completely or not at all.
+    pub async fn import(&self, export: impl BufRead) -> Result<Imported> {
+        let mut tx = begin_loading(&self.log_writer).await?;
+        let is_empty = tx.query(&Sql::new("SELECT 1 FROM events LIMIT 1")).await?.is_empty();
+        let summary = read_export(export, is_empty.then_some((&mut tx, &self.secret_key))).await?;
         if is_empty {
             tx.commit().await?;
             self.feed.waker().notify_one();
-            return Ok(Restored::Imported(summary));
+            return Ok(Imported::Added(summary));
         }
         match self.hash_at(Position(summary.events)).await? {
-            Some(hash) if hash == summary.hash => Ok(Restored::AlreadyPresent),
+            Some(hash) if hash == summary.hash => Ok(Imported::AlreadyPresent),
             _ => Err(Error::NotEmpty),
         }
     }

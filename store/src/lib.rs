@@ -1,13 +1,17 @@
 //! The event log on Postgres and SQLite: append, tail, verify, leases and blobs.
 
+pub mod backup;
+mod blob_patches;
 mod blobs;
 mod damage;
+mod disk;
 mod error;
 mod export;
 mod key_file;
 mod leases;
 mod migrations;
 mod open;
+pub mod patch;
 mod pooler;
 mod read;
 pub mod readonly_sql;
@@ -21,8 +25,9 @@ use std::sync::Arc;
 
 use studio_domain::Millis;
 
+pub use crate::disk::DatabaseSize;
 pub use crate::error::{Error, Result};
-pub use crate::export::{ExportSummary, Restored};
+pub use crate::export::{ExportSummary, Imported};
 pub use crate::key_file::{KeyFile, MIN_KEY_LENGTH};
 pub use crate::leases::{LEASE_RENEWAL, Leases};
 pub use crate::open::Location;

@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 use sqlx::error::BoxDynError;
 use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationSource, MigrationType, Migrator};
 
-use crate::sql::Engine;
+use crate::sql::{Db, Engine, Sql};
 use crate::{Error, Result};
 
 /// One migration, which has a file of the same name for each engine.
@@ -28,8 +28,12 @@ macro_rules! files {
     };
 }
 
-const MIGRATIONS: [MigrationFiles; 3] =
-    [files!(1, "0001_log"), files!(2, "0002_blob_references_and_encrypted_secrets"), files!(3, "0003_tokens_of_users")];
+const MIGRATIONS: [MigrationFiles; 4] = [
+    files!(1, "0001_log"),
+    files!(2, "0002_blob_references_and_encrypted_secrets"),
+    files!(3, "0003_tokens_of_users"),
+    files!(4, "0004_blob_patches"),
+];
 
 impl MigrationFiles {
     fn for_engine(&self, engine: Engine) -> Migration {
@@ -46,6 +50,20 @@ impl MigrationSource<'static> for Engine {
     fn resolve(self) -> BoxFuture<'static, Result<Vec<Migration>, BoxDynError>> {
         Box::pin(async move { Ok(MIGRATIONS.iter().map(|files| files.for_engine(self)).collect()) })
     }
+}
+
+pub(crate) const LATEST_SCHEMA: i64 = MIGRATIONS.len() as i64;
+
+/// The version of the last migration that was applied, which is 0 in a new database.
+pub(crate) async fn schema_version(db: &Db) -> Result<i64> {
+    let find_table = match db {
+        Db::Postgres(_) => "SELECT 1 WHERE to_regclass('_sqlx_migrations') IS NOT NULL",
+        Db::Sqlite(_) => "SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'",
+    };
+    if db.first(&Sql::new(find_table)).await?.is_none() {
+        return Ok(0);
+    }
+    db.first(&Sql::new("SELECT coalesce(max(version), 0) FROM _sqlx_migrations")).await?.map_or(Ok(0), |row| row.get(0))
 }
 
 /// Applies the migrations that the database lacks. A database from a newer release is refused untouched.

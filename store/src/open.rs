@@ -10,15 +10,17 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, Executor};
 
-use crate::migrations::migrate;
+use crate::backup::{BackupFolder, back_up_before_upgrade};
+use crate::migrations::{migrate, schema_version};
 use crate::pooler::connect_directly;
 use crate::read::tail::Feed;
 use crate::sql::{Db, DbPools, Engine, Sql};
 use crate::write::appender::{APPEND_LOCK, Appender};
 use crate::{Error, Leases, Result, SecretKey, Store, StoreState};
 
-const TABLES: [&str; 8] =
-    ["events", "blobs", "blob_references", "secrets", "instance", "login_tokens", "leases", "_sqlx_migrations"];
+/// What a restore replaces.
+pub(crate) const DATA_TABLES: [&str; 6] =
+    ["events", "blobs", "blob_references", "blob_patches", "secrets", "login_tokens"];
 const POSTGRES_CONNECTIONS: u32 = 12;
 const SQLITE_READERS: u32 = 4;
 /// Large enough that a connection's thread can hand over a whole page of the log without waiting for its reader.
@@ -74,22 +76,67 @@ impl std::fmt::Display for Location {
     }
 }
 
-impl Store {
-    pub async fn open(location: &Location, secret_key: SecretKey) -> Result<Self> {
-        let (log, read_models, lock_files) = match location {
+/// Every table that is not a projection's.
+pub(crate) fn all_tables() -> impl Iterator<Item = &'static str> {
+    DATA_TABLES.into_iter().chain(["instance", "leases", "_sqlx_migrations"])
+}
+
+/// A database that has been migrated, and that this process may write.
+pub(crate) struct OpenPools {
+    pub log: DbPools,
+    read_models: DbPools,
+    lock_files: Vec<File>,
+}
+
+impl OpenPools {
+    pub async fn open(location: &Location, key: &SecretKey, backups: Option<&BackupFolder>) -> Result<Self> {
+        let back_up = async |log: &DbPools| match backups {
+            Some(folder) => back_up_before_upgrade(&log.reader, key, folder).await,
+            None => Ok(()),
+        };
+        match location {
             Location::Postgres(options) => {
-                let (log, read_models) = open_postgres(options).await?;
-                (log, read_models, Vec::new())
+                let name = options.get_application_name().unwrap_or("hermes-studio");
+                let options = options.clone().application_name(name).disable_statement_logging();
+                // Connect once without a pool. A pool retries a refused connection until it times out, and then hides
+                // the cause.
+                let mut connection = connect_directly(&options).await?;
+                let (log, read_models) = postgres_pools(&options);
+                back_up(&log).await?;
+                migrate(Engine::Postgres, &mut connection).await?;
+                connection.close().await?;
+                Ok(Self { log, read_models, lock_files: Vec::new() })
             }
             Location::Sqlite(path) => {
-                let lock = lock_database(path)?;
-                (open_sqlite_log(path).await?, open_sqlite_read_models(&read_models_file(path)).await?, lock)
+                let lock_files = lock_database(path)?;
+                let log = open_sqlite(path, SqliteSynchronous::Full).await?;
+                back_up(&log).await?;
+                if let Db::Sqlite(pool) = &log.writer {
+                    migrate(Engine::Sqlite, &mut *pool.acquire().await?).await?;
+                }
+                Ok(Self { log, read_models: open_sqlite_read_models(&read_models_file(path)).await?, lock_files })
             }
-        };
+        }
+    }
+
+    pub async fn close(self) {
+        for db in [self.log.reader, self.log.writer, self.read_models.reader, self.read_models.writer] {
+            match db {
+                Db::Postgres(pool) => pool.close().await,
+                Db::Sqlite(pool) => pool.close().await,
+            }
+        }
+    }
+}
+
+impl Store {
+    /// Creates or migrates the database. Before a migration, a backup is put in `backups`.
+    pub async fn open(location: &Location, secret_key: SecretKey, backups: Option<&BackupFolder>) -> Result<Self> {
+        let OpenPools { log, read_models, lock_files } = OpenPools::open(location, &secret_key, backups).await?;
         let store = Self::from_pools(location, secret_key, log, read_models, lock_files).await?;
         if location.engine() == Engine::Postgres {
             let mut tx = store.log_writer.begin(APPEND_LOCK).await?;
-            tx.withhold_from_public_roles(&TABLES).await?;
+            tx.withhold_from_public_roles(&Vec::from_iter(all_tables())).await?;
             tx.commit().await?;
         }
         store.encrypt_plain_secrets().await?;
@@ -124,7 +171,7 @@ impl Store {
         read_models: DbPools,
         lock_files: Vec<File>,
     ) -> Result<Self> {
-        let schema = log.reader.first(&Sql::new("SELECT max(version) FROM _sqlx_migrations")).await?;
+        let schema_version = schema_version(&log.reader).await?;
         let feed = Feed::start(log.reader.clone()).await?;
         let state = Arc::new(StoreState {
             location: location.clone(),
@@ -135,7 +182,7 @@ impl Store {
             feed,
             read_models,
             secret_key,
-            schema_version: schema.map_or(Ok(0), |row| row.get(0))?,
+            schema_version,
             _lock_files: lock_files,
         });
         Ok(Self { state, guard: None })
@@ -146,14 +193,7 @@ pub(crate) fn read_models_file(log: &Path) -> PathBuf {
     log.with_extension("views.db")
 }
 
-async fn open_postgres(options: &PgConnectOptions) -> Result<(DbPools, DbPools)> {
-    let name = options.get_application_name().unwrap_or("hermes-studio");
-    let options = options.clone().application_name(name).disable_statement_logging();
-    // Connect once without a pool. A pool retries a refused connection until it times out, and then hides the cause.
-    let mut connection = connect_directly(&options).await?;
-    migrate(Engine::Postgres, &mut connection).await?;
-    connection.close().await?;
-
+fn postgres_pools(options: &PgConnectOptions) -> (DbPools, DbPools) {
     let pool = |size, test_before_acquire| {
         let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(ACQUIRE_TIMEOUT);
         Db::Postgres(pool.test_before_acquire(test_before_acquire).connect_lazy_with(options.clone()))
@@ -161,16 +201,7 @@ async fn open_postgres(options: &PgConnectOptions) -> Result<(DbPools, DbPools)>
     // Each writer has its own connection, so that it never queues behind readers. The log's writer skips the test of
     // its connection, because a failed append is retried anyway.
     let reader = pool(POSTGRES_CONNECTIONS, true);
-    Ok((DbPools { writer: pool(1, false), reader: reader.clone() }, DbPools { writer: pool(1, true), reader }))
-}
-
-async fn open_sqlite_log(path: &Path) -> Result<DbPools> {
-    let pools = open_sqlite(path, SqliteSynchronous::Full).await?;
-    if let Db::Sqlite(pool) = &pools.writer {
-        let mut connection = pool.acquire().await?;
-        migrate(Engine::Sqlite, &mut *connection).await?;
-    }
-    Ok(pools)
+    (DbPools { writer: pool(1, false), reader: reader.clone() }, DbPools { writer: pool(1, true), reader })
 }
 
 /// The read models can be rebuilt from the log, so a damaged file is replaced.

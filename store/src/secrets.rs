@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use studio_domain::backends::settings::Secret;
 
@@ -9,7 +10,29 @@ use crate::sql::{Db, Row, Sql};
 use crate::write::appender::APPEND_LOCK;
 use crate::{Change, Error, KeyFile, Result, Store};
 
-pub(crate) const SELECT_SECRETS: &str = "SELECT id, value, is_encrypted FROM secrets";
+const SELECT_SECRETS: &str = "SELECT id, value, is_encrypted FROM secrets";
+const UPSERT_SECRET: &str = "INSERT INTO secrets (id, value, is_encrypted) VALUES ($1, $2, $3) \
+    ON CONFLICT (id) DO UPDATE SET value = excluded.value, is_encrypted = excluded.is_encrypted";
+
+/// The query for all secrets. A database that has not been migrated may lack `is_encrypted`.
+pub(crate) fn select_secrets(schema_version: i64) -> Sql {
+    Sql::new(if schema_version >= 2 { SELECT_SECRETS } else { "SELECT id, value, CAST(0 AS BIGINT) FROM secrets" })
+}
+
+/// A row of the table.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct StoredSecret {
+    pub id: String,
+    value: String,
+    is_encrypted: bool,
+}
+
+impl StoredSecret {
+    pub fn upsert(&self) -> Sql {
+        Sql::new(UPSERT_SECRET).bind(self.id.as_str()).bind(self.value.as_str()).bind(i64::from(self.is_encrypted))
+    }
+}
 
 #[derive(Clone)]
 pub enum SecretKey {
@@ -52,19 +75,37 @@ impl SecretKey {
         open().ok_or_else(|| Error::UnreadableSecret(id.to_owned()))
     }
 
-    /// The value in a row of [`SELECT_SECRETS`].
+    /// The value in a row of [`select_secrets`].
     pub(crate) fn value_of(&self, row: &Row) -> Result<String> {
         if row.get::<i64>(2)? == 0 { row.get(1) } else { self.decrypt(row.get(0)?, row.get(1)?) }
     }
 
-    /// The statement that stores a secret. A password is not encrypted: it is already a hash, and a lost key must not
-    /// lock its owner out.
-    pub(crate) fn upsert(&self, id: &str, value: &str) -> Result<Sql> {
-        const UPSERT: &str = "INSERT INTO secrets (id, value, is_encrypted) VALUES ($1, $2, $3) \
-            ON CONFLICT (id) DO UPDATE SET value = excluded.value, is_encrypted = excluded.is_encrypted";
+    /// A password is not encrypted: it is already a hash, and a lost key must not lock its owner out.
+    fn to_stored(&self, id: &str, value: &str) -> Result<StoredSecret> {
         let is_encrypted = !id.starts_with(Secret::Password.id());
         let value = if is_encrypted { self.encrypt(id, value)? } else { value.to_owned() };
-        Ok(Sql::new(UPSERT).bind(id).bind(value.as_str()).bind(i64::from(is_encrypted)))
+        Ok(StoredSecret { id: id.to_owned(), value, is_encrypted })
+    }
+
+    pub(crate) fn upsert(&self, id: &str, value: &str) -> Result<Sql> {
+        Ok(self.to_stored(id, value)?.upsert())
+    }
+
+    /// A row of [`select_secrets`], encrypted if format 1 left it in the clear.
+    pub(crate) fn stored_in(&self, row: &Row) -> Result<StoredSecret> {
+        match row.get::<i64>(2)? {
+            0 => self.to_stored(row.get(0)?, row.get(1)?),
+            _ => Ok(StoredSecret { id: row.get(0)?, value: row.get(1)?, is_encrypted: true }),
+        }
+    }
+
+    /// The same secret under this key. `None` if `earlier` cannot decrypt it.
+    pub(crate) fn take_over(&self, secret: &StoredSecret, earlier: &Self) -> Result<Option<StoredSecret>> {
+        let StoredSecret { id, value, is_encrypted } = secret;
+        match if *is_encrypted { earlier.decrypt(id, value) } else { Ok(value.clone()) } {
+            Err(Error::UnreadableSecret(_)) => Ok(None),
+            value => self.to_stored(id, &value?).map(Some),
+        }
     }
 }
 
@@ -81,7 +122,7 @@ impl Change {
 
 impl Store {
     pub async fn secret(&self, id: &str) -> Result<Option<String>> {
-        let row = self.log.first(&Sql::new(self.select_secrets()).push_bound("WHERE id =", Some(id))).await?;
+        let row = self.log.first(&select_secrets(self.schema_version).push_bound("WHERE id =", Some(id))).await?;
         row.map(|row| self.secret_key.value_of(&row)).transpose()
     }
 
@@ -92,7 +133,7 @@ impl Store {
     /// The ids of the secrets that were encrypted under another key.
     pub async fn unreadable_secrets(&self) -> Result<Vec<String>> {
         let mut ids = Vec::new();
-        for row in self.log.query(&Sql::new(self.select_secrets()).push("ORDER BY id")).await? {
+        for row in self.log.query(&select_secrets(self.schema_version).push("ORDER BY id")).await? {
             match self.secret_key.value_of(&row) {
                 Err(Error::UnreadableSecret(id)) => ids.push(id),
                 Err(error) => return Err(error),
@@ -100,11 +141,6 @@ impl Store {
             }
         }
         Ok(ids)
-    }
-
-    /// The query for all secrets. A database that is only inspected has not been migrated, and may lack `is_encrypted`.
-    pub(crate) fn select_secrets(&self) -> &'static str {
-        if self.schema_version >= 2 { SELECT_SECRETS } else { "SELECT id, value, CAST(0 AS BIGINT) FROM secrets" }
     }
 
     /// Encrypts what format 1 stored in the clear, and drops the pages that held it.
@@ -132,7 +168,7 @@ impl Store {
             self.log_writer.query(&Sql::new("UPDATE secrets SET is_encrypted = 1 WHERE is_encrypted = 2")).await?;
         }
         if let SecretKey::InFile(KeyFile(path)) = &self.secret_key {
-            tracing::warn!("stored keys are now encrypted under {}; keep that file with your backups", path.display());
+            tracing::warn!("stored keys are now encrypted under {}", path.display());
         }
         Ok(())
     }

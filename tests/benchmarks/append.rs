@@ -21,7 +21,7 @@ const STOCK_TABLE: &str = "CREATE TABLE events (aggregate_type text NOT NULL, ag
     payload json NOT NULL, metadata json NOT NULL, PRIMARY KEY (aggregate_type, aggregate_id, sequence))";
 
 pub async fn measure(engine: &str, database: &str) -> Result<()> {
-    let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new())).await?;
+    let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new()), None).await?;
     for writers in [1, 64] {
         let rate = rate(writers, || append(store.clone())).await?;
         println!("{engine}, the appender with {writers} writing: {rate:.0}/s");

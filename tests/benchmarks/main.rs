@@ -3,7 +3,6 @@
 mod append;
 mod chat;
 mod checkpoints;
-
 mod commands;
 mod engine;
 mod gate;
@@ -13,6 +12,7 @@ mod jobs;
 mod people;
 mod reads;
 mod replay;
+mod revisions;
 mod runs;
 mod scale;
 mod schema;
@@ -23,7 +23,7 @@ mod wire;
 
 use anyhow::{Result, bail};
 
-const PARTS: [&str; 15] = [
+const PARTS: [&str; 16] = [
     "append",
     "commands",
     "streams",
@@ -39,6 +39,7 @@ const PARTS: [&str; 15] = [
     "checkpoints",
     "people",
     "replay",
+    "revisions",
 ];
 
 #[tokio::main]
@@ -64,6 +65,7 @@ async fn main() -> Result<()> {
                 "jobs" => jobs::measure(engine, database).await,
                 "people" => people::measure(engine, database).await,
                 "replay" => replay::measure(engine, database).await,
+                "revisions" => revisions::measure(engine, database).await,
                 other => bail!("{other} is none of {}", PARTS.join(", ")),
             };
             schema::with_database(engine, measure).await?;

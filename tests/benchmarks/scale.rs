@@ -1,6 +1,7 @@
 //! What grows with the log: rebuilding, verifying, moving, starting, and the disk.
 
 use std::fs::File;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -14,15 +15,15 @@ use crate::server::{Server, memory, program, spread};
 use crate::{commands, reads, schema};
 
 pub async fn measure(engine: &str, database: &str, events: i64) -> Result<()> {
-    let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new())).await?;
+    let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new()), None).await?;
     generate(&store, events).await?;
     let head = store.head().await?.0;
     drop(store);
     schema::settle(database).await?;
 
-    let run = async |task: &str, database: &str, input: Stdio, output: Stdio| {
+    let run = async |task: &str, paths: &[&Path], database: &str, input: Stdio, output: Stdio| {
         let began = Instant::now();
-        let mut child = program(database).args(task.split(' ')).stdin(input).stdout(output).spawn()?;
+        let mut child = program(database).arg(task).args(paths).stdin(input).stdout(output).spawn()?;
         let mut peak = 0;
         while child.try_wait()?.is_none() {
             peak = memory(&child, "VmHWM").unwrap_or(peak);
@@ -34,12 +35,21 @@ pub async fn measure(engine: &str, database: &str, events: i64) -> Result<()> {
         Ok(())
     };
     let export = tempfile::NamedTempFile::new()?;
-    run("rebuild", database, Stdio::null(), Stdio::null()).await?;
+    run("rebuild", &[], database, Stdio::null(), Stdio::null()).await?;
     schema::settle(database).await?;
-    run("verify", database, Stdio::null(), Stdio::null()).await?;
-    run("export", database, Stdio::null(), export.reopen()?.into()).await?;
-    let import = async |empty: &str| run("import -", empty, File::open(export.path())?.into(), Stdio::null()).await;
+    run("verify", &[], database, Stdio::null(), Stdio::null()).await?;
+    run("export", &[], database, Stdio::null(), export.reopen()?.into()).await?;
+    let import = async |empty: &str| {
+        run("import", &["-".as_ref()], empty, File::open(export.path())?.into(), Stdio::null()).await
+    };
     schema::with_database(engine, import).await?;
+
+    let folder = tempfile::tempdir()?;
+    let backup = folder.path().join("log.backup");
+    run("backup", &[&backup], database, Stdio::null(), Stdio::null()).await?;
+    println!("{engine}, the backup takes {} MB", backup.metadata()?.len() / 1_000_000);
+    let restore = async |empty: &str| run("restore", &[&backup], empty, Stdio::null(), Stdio::null()).await;
+    schema::with_database(engine, restore).await?;
 
     let mut starts = Vec::new();
     for _ in 0..9 {

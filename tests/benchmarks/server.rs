@@ -41,7 +41,8 @@ impl Server {
 
     /// Adds to the log, projects it, and gives its head.
     async fn fill(engine: &str, database: &str, generate: impl AsyncFnOnce(&Store) -> Result<()>) -> Result<i64> {
-        let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new())).await?;
+        let store =
+            Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new()), None).await?;
         generate(&store).await?;
         let (head, began) = (store.head().await?, Instant::now());
         Projections::start(&store, &[]).await?.wait_until_reached(head).await?;

@@ -65,6 +65,7 @@ mod jobs;
 mod projects;
 mod replay;
 mod spending;
+mod storage;
 mod support;
 mod system;
 mod teams;

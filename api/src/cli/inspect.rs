@@ -25,19 +25,24 @@ pub async fn rebuild(cli: &Cli, only: Option<&str>) -> Result<()> {
     let names = only.map_or(Projections::names(), |name| vec![name]);
     let studio =
         Studio::open_and_rebuild(cli.open_database().await?, cli.config_without_server_settings()?, &names).await?;
-    let ctx = studio.context(Principal::CommandLine);
+    let head = wait_for_projections(&studio.context(Principal::CommandLine)).await?;
+    println!("Rebuilt {} from {head} events.", names.join(", "));
+    Ok(())
+}
+
+/// Shows progress until the projections have reached the head, and returns that.
+pub async fn wait_for_projections(ctx: &studio_runtime::Context) -> Result<Position> {
     let head = ctx.log().head().await?;
     let bar = progress(head)?;
-    let mut reached = std::pin::pin!(database::wait_for_projections(&ctx, head));
+    let mut reached = std::pin::pin!(database::wait_for_projections(ctx, head));
     loop {
         bar.set_position(
-            readiness::checkpoints(&ctx).iter().map(|(_, checkpoint)| checkpoint.position.0 as u64).min().unwrap_or(0),
+            readiness::checkpoints(ctx).iter().map(|(_, checkpoint)| checkpoint.position.0 as u64).min().unwrap_or(0),
         );
         if let Ok(outcome) = tokio::time::timeout(std::time::Duration::from_millis(100), &mut reached).await {
             bar.finish_and_clear();
             outcome?;
-            println!("Rebuilt {} from {head} events.", names.join(", "));
-            return Ok(());
+            return Ok(head);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The flags, variables and subcommands.
 
+mod backup;
 mod connect;
 mod doctor;
 mod eval;
@@ -48,6 +49,10 @@ pub struct Cli {
     /// The data folder [default: hermes-studio in the platform's data folder]
     #[arg(long, env = "STUDIO_DATA_DIR", global = true)]
     data_dir: Option<String>,
+
+    /// The folder for backups [default: backups in the data folder]
+    #[arg(long, env = "STUDIO_BACKUP_DIR", global = true)]
+    backup_dir: Option<String>,
 
     /// The file that lists ACP agents, workspaces and bots [default: studio.yaml in the data folder]
     #[arg(long, env = "STUDIO_CONFIG", global = true)]
@@ -250,7 +255,22 @@ pub enum CliCommand {
     },
     /// Run a suite of tests in the Studio that is running, and fail if any case does
     Eval(eval::EvalFlags),
-    /// Print the whole log and its blobs as JSON Lines, as a backup or for another database
+    /// Write the log, its files and its secrets to one file, and check it. The server can go on running
+    Backup {
+        /// A file or a folder [default: the folder for backups]
+        path: Option<PathBuf>,
+    },
+    /// Load a backup into a database that no server is using, of either engine
+    Restore {
+        file: PathBuf,
+        /// Only check the file. This changes nothing, and needs no database
+        #[arg(long)]
+        check: bool,
+        /// If the database has a log already, back that up and replace it
+        #[arg(long, conflicts_with = "check")]
+        replace: bool,
+    },
+    /// Print the whole log and its blobs as JSON Lines
     Export {
         /// Also the passwords' hashes, keys and webhook addresses
         #[arg(long)]

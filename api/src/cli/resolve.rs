@@ -10,6 +10,7 @@ use clap::{CommandFactory, FromArgMatches};
 use ipnet::IpNet;
 use studio_runtime::access::token::TokenFile;
 use studio_runtime::host::hermes::skills::Registries;
+use studio_runtime::log::backup::BackupFolder;
 use studio_runtime::log::{KeyFile, Location, MIN_KEY_LENGTH, SecretKey};
 use studio_runtime::{Config, Database, Endpoint, Principal, Studio};
 
@@ -89,6 +90,12 @@ impl Cli {
         non_blank(&self.data_dir).map_or_else(default, expand_path)
     }
 
+    pub fn backup_folder(&self) -> anyhow::Result<BackupFolder> {
+        non_blank(&self.backup_dir)
+            .map_or_else(|| Ok(self.data_folder()?.join("backups")), expand_path)
+            .map(BackupFolder)
+    }
+
     pub fn location(&self) -> anyhow::Result<Location> {
         match non_blank(&self.database_url) {
             Some(url) => Location::parse(url).context("DATABASE_URL cannot be used"),
@@ -145,7 +152,7 @@ impl Cli {
 
     pub async fn open_database(&self) -> anyhow::Result<Database> {
         let location = self.location()?;
-        let database = Database::open(&location, self.secret_key()?).await;
+        let database = Database::open(&location, self.secret_key()?, &self.backup_folder()?).await;
         let database = database.with_context(|| format!("{location} cannot be opened"))?;
         tracing::info!("the log is in {location}");
         Ok(database)
@@ -167,7 +174,12 @@ impl Cli {
 
     /// For a subcommand that works on the database alone. A mistake in the server's settings must not prevent a backup.
     pub fn config_without_server_settings(&self) -> anyhow::Result<Config> {
-        Self { data_dir: self.data_dir.clone(), ..Self::from_flags_alone(["hermes-studio"])? }.config()
+        Self {
+            data_dir: self.data_dir.clone(),
+            backup_dir: self.backup_dir.clone(),
+            ..Self::from_flags_alone(["hermes-studio"])?
+        }
+        .config()
     }
 
     /// Reads these arguments, and no variables.
@@ -198,6 +210,7 @@ impl Cli {
             knowledge: non_blank(&self.knowledge_dir).map(expand_path).transpose()?,
             hermes_checkout: non_blank(&self.hermes_agent_path).map(expand_path).transpose()?,
             data_folder: self.data_folder()?,
+            backups: self.backup_folder()?,
             launcher: std::env::current_exe()?,
             hermes_install_folder: self.data_folder()?.join("hermes"),
             registries: self.services.registries()?,

@@ -7,8 +7,8 @@ use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
 use super::{
-    Cli, CliCommand, connect, doctor, eval, hermes_cli, init, inspect, plugin, print, receipt, sandbox, serve, token,
-    transfer,
+    Cli, CliCommand, backup, connect, doctor, eval, hermes_cli, init, inspect, plugin, print, receipt, sandbox, serve,
+    token, transfer,
 };
 use crate::http::app;
 
@@ -47,6 +47,9 @@ async fn run_subcommand() -> anyhow::Result<()> {
         Some(CliCommand::Tail { after, session }) => inspect::tail(&cli, *after, session.as_deref()).await,
         Some(CliCommand::Sql { query, format }) => inspect::sql(&cli, query, *format).await,
         Some(CliCommand::Eval(flags)) => eval::eval(&cli, flags).await,
+        Some(CliCommand::Backup { path }) => backup::back_up(&cli, path.as_deref()).await,
+        Some(CliCommand::Restore { file, check: true, .. }) => backup::check(file).await,
+        Some(CliCommand::Restore { file, replace, .. }) => backup::restore(&cli, file, *replace).await,
         Some(CliCommand::Export { with_secrets }) => transfer::export(&cli, *with_secrets).await,
         Some(CliCommand::Import { path }) => transfer::import(&cli, path).await,
         Some(CliCommand::Completions { shell }) => Cli::print_completions(*shell),

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use studio_runtime::backends::import::state_file;
 use studio_runtime::history::database;
 use studio_runtime::host::fs::text::decoding_reader;
-use studio_runtime::log::{ExportSummary, Restored};
+use studio_runtime::log::{ExportSummary, Imported};
 use studio_runtime::v1::import as legacy_import;
 use studio_runtime::v1::import::LegacyImportReport;
 use studio_runtime::{Principal, Studio};
@@ -35,7 +35,7 @@ pub async fn export(cli: &Cli, with_secrets: bool) -> Result<()> {
 
 pub async fn import(cli: &Cli, path: &Path) -> Result<()> {
     let report = match path.to_str() {
-        Some("-") => restore(cli, std::io::stdin(), ProgressBar::hidden()).await,
+        Some("-") => import_export(cli, std::io::stdin(), ProgressBar::hidden()).await,
         _ => import_by_type(cli, path).await,
     };
     println!("{}", report.with_context(|| format!("{} was not imported", path.display()))?);
@@ -67,7 +67,7 @@ async fn import_by_type(cli: &Cli, path: &Path) -> Result<String> {
     let bar = bar("{wide_bar} {bytes} of {total_bytes}")?;
     bar.set_length(file.metadata()?.len());
     // It may be a pipe, which cannot be rewound.
-    restore(cli, start.as_slice().chain(file), bar).await
+    import_export(cli, start.as_slice().chain(file), bar).await
 }
 
 async fn import_v1(cli: &Cli, folder: &Path) -> Result<String> {
@@ -93,17 +93,17 @@ async fn import_v1(cli: &Cli, folder: &Path) -> Result<String> {
 
 const NOTHING_NEW: &str = "All of it is here already. Nothing was added.";
 
-fn bar(template: &str) -> Result<ProgressBar> {
+pub fn bar(template: &str) -> Result<ProgressBar> {
     Ok(ProgressBar::new(0).with_style(ProgressStyle::with_template(template)?))
 }
 
-async fn restore(cli: &Cli, export: impl Read, bar: ProgressBar) -> Result<String> {
+async fn import_export(cli: &Cli, export: impl Read, bar: ProgressBar) -> Result<String> {
     let ctx = Studio::without_projections(cli.open_database().await?, cli.config_without_server_settings()?)
         .context(Principal::CommandLine);
     let text = decoding_reader(bar.wrap_read(export));
-    let restored = database::restore(&ctx, BufReader::with_capacity(1 << 16, text)).await?;
+    let imported = database::import(&ctx, BufReader::with_capacity(1 << 16, text)).await?;
     bar.finish_and_clear();
-    let Restored::Imported(ExportSummary { events, hash, blobs, secrets }) = restored else {
+    let Imported::Added(ExportSummary { events, hash, blobs, secrets }) = imported else {
         return Ok(NOTHING_NEW.into());
     };
     let advice = if secrets == 0 {

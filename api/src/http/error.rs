@@ -51,7 +51,8 @@ pub struct ErrorReply {
     code: &'static str,
     #[schema(value_type = HashMap<String, String>)]
     params: BTreeMap<&'static str, String>,
-    /// The error for a person to read, in the language that the header `Studio-Language` names: `en` or `zh-CN`.
+    /// The error for a person to read, in the language that the header `Studio-Language` names: `en`, `zh-CN`, `ja`,
+    /// `es`, `de`, `fr`, `pt` or `ru`.
     message: String,
     #[serde(flatten)]
     #[schema(ignore)]
@@ -151,7 +152,7 @@ impl IntoResponse for ApiError {
         let (code, message) = match problem.code() {
             Some(code) => (code, problem.message(language)),
             // An error without a code is in somebody else's words, such as a database's message about a query.
-            None => (general_code(status), localized!(language, "{error}", "操作未能完成：{error}")),
+            None => (general_code(status), localized!(language, "{error}", error)),
         };
         let summary = Extension(ErrorSummary { text: error.clone(), code });
         let reply = ErrorReply { ok: false, detail: error.clone(), error, code, params, message, missing_capability };

@@ -13,6 +13,7 @@ mod jobs;
 pub(crate) mod projects;
 mod replay;
 pub(crate) mod spending;
+mod storage;
 pub(crate) mod system;
 pub(crate) mod teams;
 mod triggers;
@@ -50,6 +51,7 @@ pub fn authenticated() -> Routes {
         .merge(projects::routes())
         .merge(replay::routes())
         .merge(spending::routes())
+        .merge(storage::routes())
         .merge(system::routes())
         .merge(teams::routes())
         .merge(triggers::routes())

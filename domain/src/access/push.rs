@@ -5,14 +5,14 @@ use utoipa::ToSchema;
 
 use crate::aggregate::aggregate;
 use crate::event::events;
-use crate::{CommandError, LoginId, StreamId};
+use crate::{CommandError, Language, LoginId, StreamId};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PushOptions {
     /// Commands, questions and titles are shown, on the lock screen too.
     pub shows_text: bool,
-    pub in_chinese: bool,
+    pub language: Language,
 }
 
 events! {

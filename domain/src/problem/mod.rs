@@ -4,7 +4,7 @@
 //! [`Problem::from_text`] finds the code again for a failure that was recorded long ago.
 
 mod catalogue;
-mod pattern;
+pub(crate) mod pattern;
 mod recognition;
 mod terms;
 
@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 pub use self::catalogue::*;
+pub use self::terms::TERMS;
 use self::terms::{is_field, term};
 use crate::Language;
 
@@ -72,11 +73,7 @@ impl Problem {
     pub fn message(&self, language: Language) -> String {
         let Some(rendered) = self.render(language, MAX_DEPTH) else { return self.text.clone() };
         let rendered = rendered.trim_end().to_owned();
-        match language {
-            _ if rendered.ends_with(['.', '。', '!', '?', '？']) => rendered,
-            Language::English => rendered + ".",
-            Language::Chinese => rendered + "。",
-        }
+        if rendered.ends_with(['.', '。', '!', '?', '？']) { rendered } else { rendered + language.full_stop() }
     }
 
     fn render(&self, language: Language, depth: usize) -> Option<String> {
@@ -104,10 +101,9 @@ impl Problem {
             Some(field) if is_field(field) => term(field, language).map(upper_first),
             other => other.map(str::to_owned),
         };
-        Some(match (about, language) {
-            (None, _) => rendered,
-            (Some(about), Language::English) => format!("{about}: {rendered}"),
-            (Some(about), Language::Chinese) => format!("{about}：{rendered}"),
+        Some(match about {
+            None => rendered,
+            Some(about) => about + language.colon() + &rendered,
         })
     }
 }

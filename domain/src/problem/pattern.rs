@@ -7,7 +7,7 @@ pub(super) fn parts(pattern: &str) -> impl Iterator<Item = (&str, Option<&str>)>
     pattern.split('}').map(|part| part.split_once('{').map_or((part, None), |(fixed, gap)| (fixed, Some(gap))))
 }
 
-pub(super) fn fill(pattern: &str, value: impl Fn(&str) -> String) -> String {
+pub(crate) fn fill(pattern: &str, value: impl Fn(&str) -> String) -> String {
     parts(pattern).map(|(fixed, gap)| fixed.to_owned() + &gap.map(&value).unwrap_or_default()).collect()
 }
 

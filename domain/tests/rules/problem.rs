@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use proptest::prelude::*;
-use studio_domain::Language::{Chinese, English};
+use studio_domain::Language::{self, Chinese, English};
 use studio_domain::problem::{self, Problem, kinds, translate};
 
 const CRATES: [&str; 9] = [
@@ -37,7 +37,7 @@ fn read_all(folder: &Path, sources: &mut Vec<String>) {
 }
 
 /// Each file on one line.
-fn sources() -> Vec<String> {
+pub fn sources() -> Vec<String> {
     let mut sources = Vec::new();
     for name in CRATES {
         read_all(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name).join("src"), &mut sources);
@@ -54,7 +54,7 @@ fn first_text(arguments: &str) -> Option<&str> {
     is_first.then(|| text.split('"').next())?
 }
 
-fn gaps(text: &str) -> BTreeSet<&str> {
+pub fn gaps(text: &str) -> BTreeSet<&str> {
     text.split('{').skip(1).filter_map(|gap| gap.split('}').next()).collect()
 }
 
@@ -114,8 +114,6 @@ fn every_code_has_plain_words_in_each_language() {
         let code = kind.code;
         assert!(codes.insert(code), "{code} is there twice");
         let english = kind.template(English);
-        let chinese = kind.template(Chinese);
-        assert!(!chinese.is_ascii() || code == "named_session", "{code} has no Chinese");
         let is_api_name = |word: &str| {
             word != "kB"
                 && word.starts_with(char::is_lowercase)
@@ -124,7 +122,9 @@ fn every_code_has_plain_words_in_each_language() {
         };
         assert!(!english.split(' ').any(is_api_name) && !english.contains("os error"), "{code}: {english}");
         for written in kind.api_texts() {
-            assert!(gaps(english).union(&gaps(chinese)).all(|gap| gaps(written).contains(gap)), "{code}: {written}");
+            for language in Language::TRANSLATED.into_iter().chain([English]) {
+                assert!(gaps(kind.template(language)).is_subset(&gaps(written)), "{code} in {language:?}: {written}");
+            }
             assert_eq!(Problem::from_text(filled(written, "x")).code(), Some(code), "{written}");
         }
     }

@@ -127,6 +127,7 @@ export const PLACES: Place[] = [
       { name: "rules", path: "/settings/rules", group: "safety" },
       { name: "sandbox", path: "/settings/sandbox", role: "admin", group: "safety" },
       { name: "checkpoints", path: "/settings/checkpoints", role: "admin", group: "safety" },
+      { name: "storage", path: "/settings/storage", role: "admin", group: "safety" },
       { name: "gateway", path: "/settings/gateway", role: "admin", group: "hermes" },
       {
         name: "providers",

@@ -50,6 +50,26 @@ export function formatElapsed(ms: number): string {
   return ms < 1.5 * HOUR ? formatUnit(Math.round(seconds / 60), "minute") : formatDuration(ms);
 }
 
+/** Such as "3 hours ago". */
+export function formatAge(when: number, now: number): string {
+  const format = new Intl.RelativeTimeFormat(i18next.language, { numeric: "auto" });
+  const ms = Math.max(0, now - when);
+  if (ms < 60_000) return format.format(0, "second");
+  if (ms < HOUR) return format.format(-Math.floor(ms / 60_000), "minute");
+  return ms < 48 * HOUR
+    ? format.format(-Math.floor(ms / HOUR), "hour")
+    : format.format(-Math.floor(ms / (24 * HOUR)), "day");
+}
+
+/** A label as a noun inside a sentence. German keeps its capital. */
+export function inSentence(label: string): string {
+  return i18next.language === "de" ? label : label.toLowerCase();
+}
+
+export function formatDays(days: number): string {
+  return new Intl.NumberFormat(i18next.language, { style: "unit", unit: "day", unitDisplay: "long" }).format(days);
+}
+
 export function formatSize(bytes: number): string {
   if (bytes < 1000) return formatUnit(bytes, "byte");
   if (bytes >= 1e9) return formatUnit(bytes / 1e9, "gigabyte");

@@ -3,6 +3,7 @@
 import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
 import { en } from "~/locales/en";
+import { LANGUAGES, languageFor } from "./languages";
 import { storedChoice } from "./storage";
 
 declare module "i18next" {
@@ -11,11 +12,18 @@ declare module "i18next" {
   }
 }
 
-export const LANGUAGES = ["en", "zh-CN"] as const;
-/** Each name is in its own language, so that a user can find theirs whichever is active. */
-export const LANGUAGE_NAMES = { en: "English", "zh-CN": "简体中文" } as const;
+/** Each translation, with the words that describe a cron expression in it. */
+const FETCHERS = {
+  "zh-CN": () => [import("~/locales/zh-CN.json"), import("cronstrue/locales/zh_CN")] as const,
+  ja: () => [import("~/locales/ja.json"), import("cronstrue/locales/ja")] as const,
+  es: () => [import("~/locales/es.json"), import("cronstrue/locales/es")] as const,
+  de: () => [import("~/locales/de.json"), import("cronstrue/locales/de")] as const,
+  fr: () => [import("~/locales/fr.json"), import("cronstrue/locales/fr")] as const,
+  pt: () => [import("~/locales/pt.json"), import("cronstrue/locales/pt_BR")] as const,
+  ru: () => [import("~/locales/ru.json"), import("cronstrue/locales/ru")] as const,
+};
 
-export const language = storedChoice("language", LANGUAGES, navigator.language.startsWith("zh") ? "zh-CN" : "en");
+export const language = storedChoice("language", LANGUAGES, languageFor(navigator.languages));
 
 i18next.on("languageChanged", (code) => {
   document.documentElement.lang = code;
@@ -30,11 +38,13 @@ void i18next.use(initReactI18next).init({
 /** If its texts cannot be fetched, the language stays as it was. */
 export async function loadLanguage(): Promise<void> {
   try {
-    if (language.get() === "zh-CN") {
-      const { zhCN } = await import("~/locales/zh-CN");
-      i18next.addResourceBundle("zh-CN", "translation", zhCN);
+    const code = language.get();
+    if (code !== "en") {
+      const [texts] = await Promise.all(FETCHERS[code]());
+      i18next.addResourceBundle(code, "translation", texts.default);
     }
-    await i18next.changeLanguage(language.get());
+    // Another language may have been chosen meanwhile.
+    if (code === language.get()) await i18next.changeLanguage(code);
   } catch (error) {
     console.warn(error);
   }

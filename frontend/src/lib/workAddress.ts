@@ -35,11 +35,13 @@ export function workAddress({ kind, id }: Schemas["Work"], { sessionKey, dispatc
       return { to: "/suite-runs/$id", params: { id } };
     case "proposal":
       return { to: "/learning" };
+    case "backups":
+      return { to: "/settings/$section", params: { section: "storage" } };
   }
 }
 
 /** A mission is named by its goal, which can be pages long. The server gives replays no name. */
 export function workName({ name, kind }: { name: string; kind?: Schemas["WorkKind"] }): string {
-  if (kind === "replays") return i18next.t("inbox.works.replays");
+  if (kind === "replays" || kind === "backups") return i18next.t(`inbox.works.${kind}`);
   return name.trim().slice(0, 200).split("\n")[0] ?? "";
 }

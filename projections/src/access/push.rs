@@ -21,7 +21,7 @@ pub struct PushRow {
 
 impl Projection for PushRow {
     const NAME: &str = "push_subscriptions";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[PushSubscription::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("subscribed", |row| row.options.is_some().into())];
     const INDEXES: &[&str] = &["subscribed, position"];

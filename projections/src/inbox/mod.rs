@@ -32,6 +32,8 @@ pub enum InboxSubject {
     JobRun(JobRunId),
     /// The plan of a mission, or the end of a mission, a crew's run or a card's run.
     Dispatch(DispatchId),
+    /// With the error of the last try.
+    Backup(String),
     /// A card that was put in Review with no run, a suite's run that regressed, or a change that waits for review.
     Work,
 }
@@ -131,6 +133,7 @@ impl Reader<'_> {
                 details.error = view.error();
                 details.cause = view.cause();
             }
+            InboxSubject::Backup(error) => details.error = Some(error.clone()),
             InboxSubject::JobRun(_) | InboxSubject::Dispatch(_) | InboxSubject::Budget(..) | InboxSubject::Work => {}
         }
         Ok(details)

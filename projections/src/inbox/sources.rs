@@ -1,4 +1,4 @@
-//! The states of turns, budgets, jobs, cards, missions, crews and suites that raise an item.
+//! The states of turns, budgets, jobs, cards, missions, crews, suites and backups that raise an item.
 
 use std::collections::HashSet;
 
@@ -38,8 +38,11 @@ impl Reader<'_> {
         items.extend(self.dispatch_news().await?);
         items.extend(self.regressions().await?);
         items.extend(self.proposals_to_review().await?);
+        let failed_backup = self.failed_backup().await?;
         let oldest = self.time().await?.0 - NEWS_LIFETIME_MS;
         items.retain(|item| !matches!(item.kind, InboxKind::Failure | InboxKind::Result) || item.raised.1.0 >= oldest);
+        // Backups that go on failing never become old news.
+        items.extend(failed_backup);
         Ok(items)
     }
 
@@ -175,6 +178,16 @@ impl Reader<'_> {
             })
         });
         Ok(items.collect())
+    }
+
+    async fn failed_backup(&self) -> Result<Option<InboxItem>> {
+        Ok(self.backups().await?.failure.map(|failure| InboxItem {
+            kind: InboxKind::Failure,
+            raised: failure.since,
+            subject: InboxSubject::Backup(failure.error),
+            work: Some(Work::new(WorkKind::Backups, "backups", "Backups")),
+            session_key: None,
+        }))
     }
 
     async fn proposals_to_review(&self) -> Result<Vec<InboxItem>> {

@@ -84,6 +84,12 @@ impl Reader<'_> {
         self.unerased_cases(Select::new(Page::ALL).where_in("suite", Some(vec![suite.to_string()]))).await
     }
 
+    /// The cases of all the suites that have not been deleted.
+    pub async fn cases_in_suites(&self) -> Result<Vec<CaseRow>> {
+        let suites = self.suites().await?.iter().map(|suite| suite.id.to_string()).collect();
+        self.unerased_cases(Select::new(Page::ALL).where_in("suite", Some(suites))).await
+    }
+
     pub async fn case(&self, id: &CaseId) -> Result<Option<CaseRow>> {
         Ok(self.unerased_cases(Select::new(Page::ALL).where_in("id", Some(vec![id.to_string()]))).await?.pop())
     }

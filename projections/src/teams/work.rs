@@ -32,6 +32,8 @@ pub enum WorkKind {
     Suite,
     /// A change to memory or skills that waits for review.
     Proposal,
+    /// All backups together.
+    Backups,
 }
 
 /// The id of the work of the kind [`WorkKind::Replays`].

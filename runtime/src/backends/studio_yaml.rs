@@ -57,7 +57,8 @@ impl Config {
     pub(crate) fn secret_paths(&self) -> Vec<PathBuf> {
         let in_home = [".env", "auth.json", "config.yaml", "profiles", "trash"].map(|name| self.hermes_home.join(name));
         let in_data = ["token", "secret.key"].map(|name| self.data_folder.join(name));
-        let whole = [self.data_folder.clone(), self.studio_yaml.clone(), self.hermes_home.clone()];
+        let whole =
+            [self.data_folder.clone(), self.backups.0.clone(), self.studio_yaml.clone(), self.hermes_home.clone()];
         whole.into_iter().chain(in_home).chain(in_data).collect()
     }
 

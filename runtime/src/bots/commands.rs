@@ -44,23 +44,23 @@ const NO_PROJECT: &str = "none";
 /// The name of the setting that a command changes.
 fn setting_name(command: &str, language: Language) -> String {
     match command {
-        "agent" => localized!(language, "agent", "智能体"),
-        "workspace" => localized!(language, "workspace", "工作区"),
-        "mode" => localized!(language, "mode", "模式"),
-        "project" => localized!(language, "project", "项目"),
-        _ => localized!(language, "model", "模型"),
+        "agent" => localized!(language, "agent"),
+        "workspace" => localized!(language, "workspace"),
+        "mode" => localized!(language, "mode"),
+        "project" => localized!(language, "project"),
+        _ => localized!(language, "model"),
     }
 }
 
 fn turn_state(run: &RunRow, language: Language) -> String {
     match run.status {
-        _ if run.hold.is_some() => localized!(language, "held by a budget", "被预算暂缓"),
+        _ if run.hold.is_some() => localized!(language, "held by a budget"),
         _ if run.wait_reason() == Some(WaitReason::Question) => {
-            localized!(language, "waiting for an answer", "等待回答")
+            localized!(language, "waiting for an answer")
         }
-        RunStatus::Queued => localized!(language, "queued", "排队中"),
-        RunStatus::WaitingForApproval => localized!(language, "waiting for approval", "等待批准"),
-        _ => localized!(language, "running", "运行中"),
+        RunStatus::Queued => localized!(language, "queued"),
+        RunStatus::WaitingForApproval => localized!(language, "waiting for approval"),
+        _ => localized!(language, "running"),
     }
 }
 
@@ -100,7 +100,8 @@ impl BotRequest<'_> {
             ("new", _) => Notice::plain(localized!(
                 language,
                 "A new chat has begun with `{agent}`, in the workspace `{workspace}`.",
-                "已在工作区 `{workspace}` 中与 `{agent}` 开始新对话。"
+                agent,
+                workspace
             )),
             ("help" | "start", _) => self.help(agent)?,
             ("status", _) => self.status(&key, &session, [Some(agent), Some(workspace), mode, model]).await?,
@@ -152,7 +153,8 @@ impl BotRequest<'_> {
         Ok(Notice::plain(localized!(
             self.bot.language(),
             "Send a message to talk to `{agent}`.\n{lines}",
-            "发送消息即可与 `{agent}` 对话。\n{lines}"
+            agent,
+            lines
         )))
     }
 
@@ -162,7 +164,7 @@ impl BotRequest<'_> {
         if commit.find(RunEventType::StopRequested).is_some() {
             return Ok(None);
         }
-        Ok(Some(Notice::plain(localized!(self.bot.language(), "No turn is under way.", "没有进行中的轮次。"))))
+        Ok(Some(Notice::plain(localized!(self.bot.language(), "No turn is under way."))))
     }
 
     /// Each of the bot's agents, with a word on whether it is running.
@@ -175,11 +177,7 @@ impl BotRequest<'_> {
             let connection = monitor::connection_to(ctx, &loaded_yaml.backend_for(&id)).await;
             let is_running = connection.probe.problem.is_none()
                 && connection.agent().is_none_or(|agent| agent.state() == AgentState::Running);
-            let state = if is_running {
-                localized!(language, "running", "运行中")
-            } else {
-                localized!(language, "not running", "未运行")
-            };
+            let state = if is_running { localized!(language, "running") } else { localized!(language, "not running") };
             states.push((id, state));
         }
         Ok(states)
@@ -207,7 +205,7 @@ impl BotRequest<'_> {
         sessions::change(self.ctx, &self.origin("choose"), key, &changes).await?;
         let language = self.bot.language();
         let name = setting_name(command, language);
-        Ok(Notice::plain(localized!(language, "The {name} is now `{argument}`.", "{name}已切换为 `{argument}`。")))
+        Ok(Notice::plain(localized!(language, "The {name} is now `{argument}`.", name, argument)))
     }
 
     /// The origin of one step in handling the message. Its idempotency key makes a redelivered message harmless.
@@ -388,15 +386,15 @@ impl BotRequest<'_> {
         let is_acp_agent = backend::agent_of(session.backend()).is_some();
         let servers = (is_acp_agent && !names.is_empty()).then_some(names);
         let fields = [
-            (localized!(language, "Agent", "智能体"), agent),
-            (localized!(language, "Chat", "对话"), Some(key.as_str())),
-            (localized!(language, "Turn", "本轮"), turn.as_deref()),
-            (localized!(language, "Workspace", "工作区"), workspace),
-            (localized!(language, "Mode", "模式"), mode),
-            (localized!(language, "Model", "模型"), model),
-            (localized!(language, "MCP servers", "MCP 服务器"), servers.as_deref()),
+            (localized!(language, "Agent"), agent),
+            (localized!(language, "Chat"), Some(key.as_str())),
+            (localized!(language, "Turn"), turn.as_deref()),
+            (localized!(language, "Workspace"), workspace),
+            (localized!(language, "Mode"), mode),
+            (localized!(language, "Model"), model),
+            (localized!(language, "MCP servers"), servers.as_deref()),
         ];
-        let none = localized!(language, "none", "无");
+        let none = localized!(language, "none");
         Ok(Notice::plain(fields.map(|(name, value)| format!("{name}: `{}`", value.unwrap_or(&none))).join("\n")))
     }
 
@@ -405,25 +403,18 @@ impl BotRequest<'_> {
         let prefix = self.bot.platform.prefix();
         if choices.is_empty() {
             let name = setting_name(command, language);
-            return Notice::plain(localized!(
-                language,
-                "This agent has no {name}s to choose from.",
-                "此智能体没有可选的{name}。"
-            ));
+            return Notice::plain(localized!(language, "This agent has no {name}s to choose from.", name));
         }
         let line = |(id, about): &(String, String)| {
             format!(
                 "\n- `{id}` {about}{}",
-                if current == Some(id) { localized!(language, " (current)", "（当前）") } else { String::new() }
+                if current == Some(id) { localized!(language, " (current)") } else { String::new() }
             )
         };
         let button = |(id, _): &(String, String)| Button { label: id.clone(), command: format!("{command} {id}") };
         Notice {
-            text: localized!(
-                language,
-                "Choose one, or send `{prefix}{command} ID`.\n",
-                "请选择一个，或发送 `{prefix}{command} ID`。\n"
-            ) + &choices.iter().map(line).collect::<String>(),
+            text: localized!(language, "Choose one, or send `{prefix}{command} ID`.\n", prefix, command)
+                + &choices.iter().map(line).collect::<String>(),
             buttons: choices.iter().take(MAX_BUTTONS).map(button).collect(),
         }
     }

@@ -184,7 +184,8 @@ impl Listener<'_> {
             self.bot.language(),
             "You are not admitted to this bot. Its owner can add `{user}` to `access.allowUsers`, \
              or `{chat}` to `access.allowChats`.",
-            "你未获准使用此机器人。其所有者可以把 `{user}` 加入 `access.allowUsers`，或把 `{chat}` 加入 `access.allowChats`。"
+            user,
+            chat
         );
         self.send_notice(chat, Notice::plain(advice));
         Ok(())

@@ -2,30 +2,33 @@
 
 use std::time::Duration;
 
-use studio_domain::localized;
+use studio_domain::{Language, localized};
 
 use super::{Bot, MAX_BACKOFF, MIN_BACKOFF};
 use crate::Result;
 use crate::backends::studio_yaml;
 
-/// Each built-in command, with its description in English and in Chinese.
-const BUILT_IN: [(&str, &str, &str); 14] = [
-    ("new", "Stop the turn, and begin a new chat", "停止本轮，并开始新对话"),
-    ("status", "Show the agent, the chat and the turn", "显示智能体、对话和本轮状态"),
-    ("cancel", "Stop the turn", "停止本轮"),
-    ("approve", "Allow what the agent asks", "批准智能体的请求"),
-    ("deny", "Refuse what the agent asks", "拒绝智能体的请求"),
-    ("agents", "List the agents", "列出智能体"),
-    ("agent", "Switch to an agent", "切换智能体"),
-    ("workspace", "Switch the workspace", "切换工作区"),
-    ("project", "Switch the project", "切换项目"),
-    ("modes", "List the modes", "列出模式"),
-    ("mode", "Switch to a mode", "切换模式"),
-    ("models", "List the models", "列出模型"),
-    ("model", "Switch to a model", "切换模型"),
-    ("help", "List the commands", "列出命令"),
-];
 const MENU_INTERVAL: Duration = Duration::from_secs(2);
+
+fn built_in_commands(language: Language) -> Vec<(String, String)> {
+    let commands = [
+        ("new", localized!(language, "Stop the turn, and begin a new chat")),
+        ("status", localized!(language, "Show the agent, the chat and the turn")),
+        ("cancel", localized!(language, "Stop the turn")),
+        ("approve", localized!(language, "Allow what the agent asks")),
+        ("deny", localized!(language, "Refuse what the agent asks")),
+        ("agents", localized!(language, "List the agents")),
+        ("agent", localized!(language, "Switch to an agent")),
+        ("workspace", localized!(language, "Switch the workspace")),
+        ("project", localized!(language, "Switch the project")),
+        ("modes", localized!(language, "List the modes")),
+        ("mode", localized!(language, "Switch to a mode")),
+        ("models", localized!(language, "List the models")),
+        ("model", localized!(language, "Switch to a model")),
+        ("help", localized!(language, "List the commands")),
+    ];
+    commands.map(|(name, description)| (name.to_owned(), description)).into()
+}
 
 impl Bot {
     pub(super) fn agents(&self) -> Result<Vec<String>> {
@@ -35,10 +38,7 @@ impl Bot {
     /// Every command's name and description. An agent's own commands are named `agent:command`.
     pub(super) fn commands(&self) -> Result<Vec<(String, String)>> {
         let loaded_yaml = studio_yaml::current(&self.ctx);
-        let mut all =
-            Vec::from(BUILT_IN.map(|(name, english, chinese)| {
-                (name.to_owned(), localized!(self.language(), "{english}", "{chinese}"))
-            }));
+        let mut all = built_in_commands(self.language());
         for agent in self.agents()?.iter().filter_map(|id| loaded_yaml.agent(id)) {
             all.extend(
                 agent

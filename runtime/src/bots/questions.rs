@@ -19,12 +19,15 @@ pub(super) const CHOICE_COMMAND: &str = "choice";
 pub(super) fn render(row: &QuestionRow, language: Language) -> OutgoingMessage {
     let is_open = row.status == QuestionStatus::Pending;
     let state = match (&row.answer, row.status) {
-        (Some(answer), _) => localized!(language, "Answered: {answer:.300}", "已回答：{answer:.300}"),
-        (_, QuestionStatus::Pending) => {
-            localized!(language, "Your next message is the answer.", "你的下一条消息就是回答。")
+        (Some(answer), _) => {
+            let answer = format!("{answer:.300}");
+            localized!(language, "Answered: {answer}", answer)
         }
-        (_, QuestionStatus::Expired) => localized!(language, "It has lapsed without an answer.", "无人答复，已过期。"),
-        _ => localized!(language, "It was cancelled with its turn.", "已随本轮取消。"),
+        (_, QuestionStatus::Pending) => {
+            localized!(language, "Your next message is the answer.")
+        }
+        (_, QuestionStatus::Expired) => localized!(language, "It has lapsed without an answer."),
+        _ => localized!(language, "It was cancelled with its turn."),
     };
     let question = match row.prompt.cause {
         QuestionCause::Agent => row.prompt.text.clone(),
@@ -35,7 +38,7 @@ pub(super) fn render(row: &QuestionRow, language: Language) -> OutgoingMessage {
         command: format!("{CHOICE_COMMAND} {} {number}", row.id),
     };
     let buttons = row.prompt.choices.iter().filter(|_| is_open).enumerate().map(button).collect();
-    let text = format!("**{}**\n\n{question}\n\n{state}", localized!(language, "A question for you", "有一个问题"));
+    let text = format!("**{}**\n\n{question}\n\n{state}", localized!(language, "A question for you"));
     OutgoingMessage { name: row.id.to_string(), notice: Notice { text, buttons }, is_stale: !is_open }
 }
 

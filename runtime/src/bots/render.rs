@@ -49,11 +49,12 @@ fn length_warning(ApprovalPrompt { action, reason, .. }: &ApprovalPrompt, langua
     if lines <= MAX_VISIBLE_LINES && characters <= MAX_VISIBLE_CHARACTERS && reason.len() <= LONG_REASON {
         return String::new();
     }
-    let lines = if lines > 1 { localized!(language, " on {lines} lines", "（{lines} 行）") } else { String::new() };
+    let lines = if lines > 1 { localized!(language, " on {lines} lines", lines) } else { String::new() };
     localized!(
         language,
         "⚠️ It has {characters} characters{lines}, and may take several messages. Read all of it before you answer.\n",
-        "⚠️ 它有 {characters} 个字符{lines}，可能分成多条消息。请全部读完再答复。\n"
+        characters,
+        lines
     )
 }
 
@@ -81,27 +82,23 @@ pub(super) fn approval(
 ) -> OutgoingMessage {
     let by = match answer {
         Some(answer) if answer.decision.is_automatic() => {
-            localized!(language, " by a rule or a permission", "由规则或授权")
+            localized!(language, " by a rule or a permission")
         }
         Some(answer) if answer.by.user_id().is_some() && answer.by.platform().is_none() => {
-            localized!(language, " in Studio", "在 Studio 中")
+            localized!(language, " in Studio")
         }
-        Some(ApprovalAnswer { by, .. }) => localized!(language, " by `{by}`", "由 `{by}` "),
+        Some(ApprovalAnswer { by, .. }) => localized!(language, " by `{by}`", by),
         None => String::new(),
     };
     let state = match status {
         ApprovalStatus::Pending => {
             length_warning(question, language)
-                + &localized!(
-                    language,
-                    "Press a button, or send `{prefix}approve` or `{prefix}deny`.",
-                    "请按下按钮，或发送 `{prefix}approve` 或 `{prefix}deny`。"
-                )
+                + &localized!(language, "Press a button, or send `{prefix}approve` or `{prefix}deny`.", prefix)
         }
-        ApprovalStatus::Approved => localized!(language, "Approved{by}.", "已{by}批准。"),
-        ApprovalStatus::Denied => localized!(language, "Denied{by}.", "已{by}拒绝。"),
-        ApprovalStatus::Cancelled => localized!(language, "It was cancelled with its turn.", "已随本轮取消。"),
-        ApprovalStatus::Expired => localized!(language, "It has lapsed without an answer.", "无人答复，已过期。"),
+        ApprovalStatus::Approved => localized!(language, "Approved{by}.", by),
+        ApprovalStatus::Denied => localized!(language, "Denied{by}.", by),
+        ApprovalStatus::Cancelled => localized!(language, "It was cancelled with its turn."),
+        ApprovalStatus::Expired => localized!(language, "It has lapsed without an answer."),
     };
     let is_open = *status == ApprovalStatus::Pending;
     let button = |command: &str, label: String| Button { label, command: format!("{command} {id}") };
@@ -110,20 +107,17 @@ pub(super) fn approval(
         reason => code_block(&reveal_hidden_chars(reason)) + "\n",
     };
     let outside = match question.gate.as_ref().is_some_and(|gate| gate.leaves_sandbox) {
-        true => localized!(language, "⚠️ It would run outside the sandbox.\n", "⚠️ 它将在沙箱之外运行。\n"),
+        true => localized!(language, "⚠️ It would run outside the sandbox.\n"),
         false => String::new(),
     };
     let text = format!(
         "**{}**\n{}\n{}{outside}{state}",
-        localized!(language, "The agent asks for permission", "智能体请求许可"),
+        localized!(language, "The agent asks for permission"),
         code_block(&reveal_hidden_chars(&question.action)),
         reason
     );
     let buttons = if is_open {
-        vec![
-            button("approve", localized!(language, "Approve", "批准")),
-            button("deny", localized!(language, "Deny", "拒绝")),
-        ]
+        vec![button("approve", localized!(language, "Approve")), button("deny", localized!(language, "Deny"))]
     } else {
         Vec::new()
     };
@@ -149,7 +143,7 @@ pub(super) fn render_turn(
     if let Some(prompt) = turn.prompt()
         && is_from_elsewhere
     {
-        let heading = localized!(language, "Sent from Studio", "发自 Studio");
+        let heading = localized!(language, "Sent from Studio");
         messages.push(message("prompt", format!("**{heading}**\n\n{:.1000}", prompt.text)));
     }
     if let Some(hold) = &run.hold {
@@ -163,9 +157,9 @@ pub(super) fn render_turn(
     messages.extend(turn.questions.iter().map(|row| questions::render(row, language)));
     let ending = match (&run.failure, run.status) {
         (Some(failure), _) => Some(format!("⚠️ {}", translate(&failure.message, language))),
-        (_, RunStatus::Cancelled) => Some(localized!(language, "Stopped.", "已停止。")),
+        (_, RunStatus::Cancelled) => Some(localized!(language, "Stopped.")),
         (_, RunStatus::Completed) if last.is_none() => {
-            Some(localized!(language, "The turn has ended without a reply.", "本轮已结束，没有回复。"))
+            Some(localized!(language, "The turn has ended without a reply."))
         }
         _ => None,
     };
@@ -177,16 +171,8 @@ pub(super) fn render_turn(
 
 fn hold_reason(hold: &BudgetHold, language: Language) -> String {
     if hold.unpriced_model.is_some() {
-        localized!(
-            language,
-            "This waits, as a budget cannot count its model. Give it a price in Studio.",
-            "预算无法统计其模型，因此正在等待。请在 Studio 中为它设置价格。"
-        )
+        localized!(language, "This waits, as a budget cannot count its model. Give it a price in Studio.")
     } else {
-        localized!(
-            language,
-            "This waits, as a budget is used up. Raise it in Studio.",
-            "预算已用尽，因此正在等待。请在 Studio 中提高上限。"
-        )
+        localized!(language, "This waits, as a budget is used up. Raise it in Studio.")
     }
 }

@@ -57,9 +57,5 @@ pub(super) fn link_code<'a>(bot: &Bot, incoming: &'a IncomingMessage) -> Option<
 
 pub(super) async fn link(bot: &Bot, incoming: &IncomingMessage, code: &str) -> Result<Notice> {
     let name = bot_accounts::link(&bot.ctx, code, &incoming.user, incoming.handle.as_deref()).await?;
-    Ok(Notice::plain(localized!(
-        bot.language(),
-        "This account now acts as `{name}`.",
-        "此账户现在以 `{name}` 的身份行事。"
-    )))
+    Ok(Notice::plain(localized!(bot.language(), "This account now acts as `{name}`.", name)))
 }

@@ -205,6 +205,8 @@ pub(crate) fn folder_for(ctx: &Context, backend: &str, connection: &Connection, 
 /// The files and folders that hold Studio's own secrets and data.
 pub(crate) fn studio_secrets(ctx: &Context) -> Vec<PathBuf> {
     let mut secrets = vec![ctx.config().data_folder.clone(), ctx.config().studio_yaml.clone()];
+    let backups = &ctx.config().backups.0;
+    secrets.extend((!backups.starts_with(&ctx.config().data_folder)).then(|| backups.clone()));
     if let Location::Sqlite(log) = &ctx.store().location
         && !log.starts_with(&ctx.config().data_folder)
     {

@@ -19,6 +19,7 @@ use studio_host::hermes::tracked::{self, FileSnapshot, FileSnapshots};
 use studio_projections::Page;
 use studio_projections::hermes::revisions::RevisionRow;
 use studio_store::{Change, CommandOrigin, Entry, Filter};
+use tokio::task::block_in_place;
 
 use super::homes::Home;
 use super::{keys, profiles};
@@ -112,7 +113,7 @@ pub(crate) fn record_revisions<'a>(
                 run_id: None,
                 restores: None,
             };
-            if let Some(seen) = seen.filter(|_| last.is_none()) {
+            if let Some(seen) = seen.clone().filter(|_| last.is_none()) {
                 let initial = revision(RevisionKind::Found, Some(change.put_blob(seen)));
                 change.actor = Some(Actor::system());
                 change.decide(&mut stream, initial).await?;
@@ -123,10 +124,12 @@ pub(crate) fn record_revisions<'a>(
                 (None, _) => RevisionKind::Created,
                 _ => RevisionKind::Changed,
             };
+            let earlier = seen.unwrap_or_default();
+            let blob = content.map(|content| block_in_place(|| change.put_blob_version(content, &earlier)));
             let revision = Revision {
                 run_id: call.map(|call| RunId::new(&call.stream_id)),
                 restores: if let Author::Sender { restores } = author { restores } else { None },
-                ..revision(kind, content.map(|content| change.put_blob(content)))
+                ..revision(kind, blob)
             };
             change.decide(&mut stream, revision).await?;
         }

@@ -5,7 +5,7 @@ use std::io::{BufRead, Write};
 use studio_domain::{CommandError, Position, problem};
 use studio_projections::history::sql;
 use studio_store::readonly_sql::QueryResult;
-use studio_store::{Restored, Verification};
+use studio_store::{Imported, Verification};
 
 use crate::{Context, Result};
 
@@ -20,11 +20,11 @@ pub async fn export(
 }
 
 /// Reads an export into an empty database.
-pub async fn restore(ctx: &Context, export: impl BufRead) -> Result<Restored> {
+pub async fn import(ctx: &Context, export: impl BufRead) -> Result<Imported> {
     if !ctx.store().leases.live_nodes().await?.is_empty() {
         return Err(CommandError::Conflict(problem::database_in_use()).into());
     }
-    Ok(ctx.store().restore(export).await?)
+    Ok(ctx.store().import(export).await?)
 }
 
 /// Waits, however long it takes, until every projection has reached `position`.

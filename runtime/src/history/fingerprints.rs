@@ -147,7 +147,9 @@ pub async fn find_removals(ctx: &Context, after: Option<Position>, texts: Vec<St
     let mut previous = after;
     records.retain(|record| record.follows >= after);
     for entry in entries {
-        let Event::Redaction(RedactionEvent::Redacted { session_key, dispatch, .. }) = entry.event()? else {
+        let Event::Redaction(RedactionEvent::Redacted { session_key, dispatch, requests_before, .. }) =
+            entry.event()?
+        else {
             continue;
         };
         if let Some(dispatch) = dispatch {
@@ -157,7 +159,7 @@ pub async fn find_removals(ctx: &Context, after: Option<Position>, texts: Vec<St
             removals.erased.extend(cards.map(|entry| entry.stream_id.clone()));
         } else if let Some(session) = session_key {
             removals.erased.insert(session.to_string());
-        } else if records.iter().all(|record| record.follows != previous) {
+        } else if requests_before.is_none() && records.iter().all(|record| record.follows != previous) {
             removals.unknown_until = Some(entry.recorded_at);
         }
         previous = entry.position;

@@ -115,11 +115,9 @@ pub async fn delete(ctx: &Context, origin: &CommandOrigin, id: &ChannelId) -> Re
 
 /// Sends a test message. It is tried once, and the recorded event has the result.
 pub async fn send_test(ctx: &Context, origin: &CommandOrigin, id: &ChannelId) -> Result<Commit> {
-    let markdown = localized!(
-        language_of(ctx, id.as_str()).await?,
-        "This is a test from Hermes Studio. Results of scheduled jobs will arrive here.",
-        "这是来自 Hermes Studio 的测试消息。定时任务的结果将发送到这里。"
-    );
+    let language = language_of(ctx, id.as_str()).await?;
+    let markdown =
+        localized!(language, "This is a test from Hermes Studio. Results of scheduled jobs will arrive here.");
     let sent = OnceCell::new();
     let data = json!({ "event": ChannelEventType::Tested.0, "text": markdown });
     let notification = Notification { id: new_id(), markdown, data };

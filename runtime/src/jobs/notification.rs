@@ -49,10 +49,10 @@ pub(crate) async fn notification_for(ctx: &Context, job_run: &JobRunRow, languag
         name.chars().flat_map(|c| "\\*_`[]<>~".contains(c).then_some('\\').into_iter().chain([c])).collect();
     let mut parts = match job_run.outcome {
         Some(JobRunOutcome::Timeout) => {
-            vec![localized!(language, "**{title}** was stopped at its time limit.", "**{title}** 已达到时限，被停止。")]
+            vec![localized!(language, "**{title}** was stopped at its time limit.", title)]
         }
         Some(JobRunOutcome::Failure) => vec![
-            localized!(language, "**{title}** failed.", "**{title}** 失败了。"),
+            localized!(language, "**{title}** failed.", title),
             translate(summary.error.as_deref().unwrap_or_default(), language),
         ],
         _ => vec![format!("**{title}**"), summary.report.chars().take(MAX_REPORT_CHARS).collect()],
@@ -60,28 +60,20 @@ pub(crate) async fn notification_for(ctx: &Context, job_run: &JobRunRow, languag
     let is_cut =
         job_run.outcome == Some(JobRunOutcome::Success) && summary.report.chars().nth(MAX_REPORT_CHARS).is_some();
     if is_cut {
-        parts.push(localized!(language, "… The rest is in Hermes Studio.", "……其余内容见 Hermes Studio。"));
+        parts.push(localized!(language, "… The rest is in Hermes Studio."));
     }
     parts.extend(summary.unanswered.iter().map(|action| {
-        localized!(
-            language,
-            "Nobody approved this in time, so it was not done: {action:.300}",
-            "无人及时批准，因此没有执行：{action:.300}"
-        )
+        let action = format!("{action:.300}");
+        localized!(language, "Nobody approved this in time, so it was not done: {action}", action)
     }));
     parts.extend(summary.denied.iter().map(|action| {
-        localized!(
-            language,
-            "This was denied, so it was not done: {action:.300}",
-            "此操作被拒绝，因此没有执行：{action:.300}"
-        )
+        let action = format!("{action:.300}");
+        localized!(language, "This was denied, so it was not done: {action}", action)
     }));
-    parts.extend(
-        summary
-            .skipped
-            .iter()
-            .map(|title| localized!(language, "This step was skipped: {title:.300}", "已跳过此步骤：{title:.300}")),
-    );
+    parts.extend(summary.skipped.iter().map(|title| {
+        let title = format!("{title:.300}");
+        localized!(language, "This step was skipped: {title}", title)
+    }));
     parts.retain(|part| !part.is_empty());
     let markdown = parts.join("\n\n");
     let data = json!({

@@ -9,8 +9,8 @@ use studio_domain::{Millis, Position, SessionKey};
 pub use studio_store::readonly_sql::QueryResult;
 pub use studio_store::sql::Engine;
 pub use studio_store::{
-    CommandOrigin, Commit, Entry, Error, ExportSummary, Filter, Idempotency, KeyFile, Location, MIN_KEY_LENGTH, Pages,
-    Restored, SecretKey, Verification, new_id, now,
+    CommandOrigin, Commit, Entry, Error, ExportSummary, Filter, Idempotency, Imported, KeyFile, Location,
+    MIN_KEY_LENGTH, Pages, SecretKey, Verification, backup, new_id, now,
 };
 use tokio::sync::watch;
 

@@ -32,7 +32,7 @@ fn absolute(ctx: &Context, written: &str) -> Result<PathBuf, CommandError> {
 /// Refuses a folder that would give an agent the user's home folder, or the secrets of Hermes or Studio.
 pub(super) fn require_narrow(ctx: &Context, folder: &Path) -> Result<(), CommandError> {
     let config = ctx.config();
-    let homes = [&config.user_home, &config.hermes_home, &config.data_folder];
+    let homes = [&config.user_home, &config.hermes_home, &config.data_folder, &config.backups.0];
     if homes.iter().any(|home| resolved(&std::path::absolute(home).unwrap_or_default()).starts_with(folder)) {
         return Err(CommandError::Invalid(problem::folder_too_wide(folder.display()).about("path")));
     }

@@ -176,6 +176,15 @@ impl Store {
             .pop())
     }
 
+    /// In no order.
+    pub async fn entries_at(&self, positions: impl Iterator<Item = Position>) -> Result<Vec<Arc<Entry>>> {
+        let select = format!(
+            "SELECT {} FROM events WHERE position IN (SELECT CAST(value ->> 0 AS BIGINT) FROM {{rows}})",
+            Entry::COLUMNS
+        );
+        entries(&self.log, &Sql::with_rows(select, positions.map(|position| vec![json!(position)]))).await
+    }
+
     /// The entry, then the entry that caused it, and so on.
     pub async fn causes(&self, entry: Arc<Entry>) -> Result<Vec<Arc<Entry>>> {
         let cause = |entry: &Entry| {

@@ -14,7 +14,7 @@ use super::change::{PendingEvent, Quota, StreamKey};
 use crate::blobs::{INSERT_REFERENCES, reference_row};
 use crate::read::chain::{ChainRecord, GENESIS};
 use crate::sql::{Db, Sql, Tx};
-use crate::{Change, Entry, Error, Metadata, Result, now};
+use crate::{Change, Entry, Error, Metadata, Result, blob_patches, now};
 
 const BATCH_COMMANDS: usize = 256;
 const BATCH_BYTES: usize = 4 << 20;
@@ -35,11 +35,15 @@ pub(crate) struct Append {
     quotas: Vec<Quota>,
     events: Vec<PendingEvent>,
     side_writes: Vec<Sql>,
+    releases_blobs: bool,
 }
 
 impl Append {
-    pub fn new(Change { expected, quotas, events, side_writes, .. }: Change, metadata: Metadata) -> Self {
-        Self { metadata, expected, quotas, events, side_writes }
+    pub fn new(
+        Change { expected, quotas, events, side_writes, releases_blobs, .. }: Change,
+        metadata: Metadata,
+    ) -> Self {
+        Self { metadata, expected, quotas, events, side_writes, releases_blobs }
     }
 
     fn bytes(&self) -> usize {
@@ -131,6 +135,9 @@ async fn write_batch(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> 
                 references.extend(event.blobs.iter().map(|blob| reference_row(blob, entry.position)));
             }
             tx.write(INSERT_REFERENCES, references).await?;
+            if append.releases_blobs {
+                blob_patches::delete_unreferenced(&mut tx).await?;
+            }
             Appended::Written(entries)
         });
     }

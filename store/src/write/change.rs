@@ -83,6 +83,8 @@ pub struct Change {
     pub(crate) events: Vec<PendingEvent>,
     /// Writes to blobs, secrets and login tokens, which commit together with the events.
     pub(crate) side_writes: Vec<Sql>,
+    /// Whether those may take away the last reference to a blob.
+    pub(crate) releases_blobs: bool,
     /// The time given to the events that are decided from here on. `None` means now.
     pub occurred_at: Option<Millis>,
     /// The actor of those events. `None` means the command's sender.
@@ -97,6 +99,7 @@ impl Store {
             quotas: Vec::new(),
             events: Vec::new(),
             side_writes: Vec::new(),
+            releases_blobs: false,
             occurred_at: None,
             actor: None,
         }

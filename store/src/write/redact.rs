@@ -6,9 +6,9 @@ use serde_json::json;
 use studio_domain::Event;
 use studio_domain::history::redaction::{RedactedPayloadHash, RedactionEvent, RedactionPlan};
 
+use crate::blob_patches::HAS_NO_PATCH;
 use crate::blobs::reference_row;
 use crate::read::chain::{digest, new_salt};
-use crate::read::filter;
 use crate::sql::{Db, Sql};
 use crate::{Change, Entry, Result, Store};
 
@@ -34,9 +34,10 @@ impl Change {
         );
         self.side_writes.extend(Sql::batched(&update, rows));
         let detached = || plan.detached.iter().map(|(blob, position)| reference_row(blob, *position));
-        self.side_writes.extend(
-            Sql::batched(DELETE_REFERENCES, detached()).chain(Sql::batched(DELETE_UNREFERENCED_BLOBS, detached())),
-        );
+        let delete_blobs = format!("{DELETE_UNREFERENCED_BLOBS} AND {HAS_NO_PATCH}");
+        self.side_writes
+            .extend(Sql::batched(DELETE_REFERENCES, detached()).chain(Sql::batched(&delete_blobs, detached())));
+        self.releases_blobs |= !plan.detached.is_empty();
         hashes
     }
 }
@@ -47,12 +48,7 @@ impl Store {
         let Event::Redaction(RedactionEvent::Redacted { replacements, .. }) = redaction.event()? else {
             return Ok(Vec::new());
         };
-        let select = format!(
-            "SELECT {} FROM events WHERE position IN (SELECT CAST(value ->> 0 AS BIGINT) FROM {{rows}})",
-            Entry::COLUMNS
-        );
-        let positions = replacements.iter().map(|replacement| vec![json!(replacement.position)]);
-        filter::entries(&self.log, &Sql::with_rows(select, positions)).await
+        self.entries_at(replacements.iter().map(|replacement| replacement.position)).await
     }
 
     /// Empties SQLite's write-ahead files, which hold old versions of pages. Returns false if a reader kept one in use.

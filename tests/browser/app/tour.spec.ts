@@ -12,7 +12,9 @@ import { BINARY, expect, test, violations } from "../support/studio";
 const DEMO = fileURLToPath(new URL("../../../scripts/demo", import.meta.url));
 const SIZES = { desktop: { width: 1440, height: 900 }, phone: { width: 390, height: 844 } };
 const EVERY_VARIANT = Object.keys(SIZES).flatMap((size) =>
-  ["en", "zh-CN"].flatMap((locale) => ["os", "light"].map((theme) => `${size} ${locale} ${theme}`)),
+  (process.env.TOUR_LANGUAGES ?? "en zh-CN")
+    .split(" ")
+    .flatMap((locale) => ["os", "light"].map((theme) => `${size} ${locale} ${theme}`)),
 );
 
 async function tour(browser: Browser, url: string, name: string, screens: object, variants: string[], signedIn?: Page) {

@@ -13,6 +13,7 @@ const plain = [
     "settings/voice",
     "settings/sandbox",
     "settings/checkpoints",
+    "settings/storage",
     "projects",
     "suites",
     "learning",

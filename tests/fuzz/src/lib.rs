@@ -1,6 +1,8 @@
 //! Gives bytes to one of Studio's own parsers, which may refuse them but must neither panic nor hang.
 //! The first byte, a letter from `a`, chooses the parser. `seeds/` has a sample for each, and what once broke one.
 
+mod agent_work;
+
 use std::hint::black_box;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -21,8 +23,30 @@ use studio_messaging::{Discord, Platform, Style, Telegram, markup};
 use studio_projections::history::sql;
 use studio_store::sql::Engine;
 
-const PARSERS: [fn(&[u8], &str); 12] =
-    [schedule, plan, config, environment, studio_config, note, archive, log, markdown, query, event, path];
+use self::agent_work::{check, error, patch, reply, suite, tool_call, trigger, undo};
+
+const PARSERS: [fn(&[u8], &str); 20] = [
+    schedule,
+    plan,
+    config,
+    environment,
+    studio_config,
+    note,
+    archive,
+    log,
+    markdown,
+    query,
+    event,
+    path,
+    trigger,
+    tool_call,
+    check,
+    reply,
+    patch,
+    undo,
+    suite,
+    error,
+];
 
 pub fn parse(input: &[u8]) {
     if let Some((letter, bytes)) = input.split_first()

@@ -2,6 +2,7 @@
 
 use sqlx::{Connection, PgConnection};
 
+use crate::storage::unpacked;
 use crate::support::hooks::Hooks;
 use crate::support::postgres::Postgres;
 use crate::support::*;
@@ -34,7 +35,8 @@ async fn a_format_1_database_gets_its_secrets_encrypted_and_its_blobs_counted(en
     studio.stop().await;
     let address = format!("{}?very-secret", text(&hooks.channel("webhook")["url"]));
     let to_format_1 = format!(
-        "DROP TABLE blob_references; ALTER TABLE secrets DROP COLUMN is_encrypted; UPDATE secrets SET value = '{address}'; \
+        "DROP TABLE blob_patches; DROP TABLE blob_references; \
+         ALTER TABLE secrets DROP COLUMN is_encrypted; UPDATE secrets SET value = '{address}'; \
          DROP INDEX login_tokens_by_user; DROP INDEX login_tokens_by_id; ALTER TABLE login_tokens DROP COLUMN user_id; \
          ALTER TABLE login_tokens DROP COLUMN purpose; ALTER TABLE login_tokens DROP COLUMN last_used_at; \
          DELETE FROM _sqlx_migrations WHERE version > 1"
@@ -46,6 +48,13 @@ async fn a_format_1_database_gets_its_secrets_encrypted_and_its_blobs_counted(en
     let studio = setup.start().await;
     assert_eq!(test_error(&studio, &channel).await, "null");
     assert!(!files_of(&setup).contains("very-secret"));
+    let backups = studio.get("/api/backups").await;
+    assert_eq!(each(&backups["backups"], "reason"), json!(["upgrade"]));
+    let backup = format!("{}/{}", text(&backups["folder"]), text(&backups["backups"][0]["name"]));
+    assert!(!unpacked(&backup).contains("very-secret"));
+    let restored = Setup::sqlite().await.portable();
+    restored.run(&["restore", &backup]).await.unwrap();
+    assert_eq!(test_error(&restored.start().await, &channel).await, "null");
     assert!(!setup.database.column("SELECT value FROM secrets").await[0].contains("very-secret"));
     for (sent, blobs_left) in sent.iter().zip([1, 0]) {
         studio.request("POST", &format!("/api/sessions/{}/erase", sent.session)).await.ok();

@@ -37,6 +37,7 @@ impl Database {
         Store::open(
             &Location::parse(&self.url).unwrap(),
             SecretKey::InFile(KeyFile(self.folder.path().join("secret.key"))),
+            None,
         )
         .await
         .unwrap()

@@ -25,7 +25,16 @@ impl Postgres {
 
     /// As after a power cut: nothing is shut down.
     pub async fn crash_and_restart(&self) {
-        assert!(tokio::process::Command::from(control(&self.folder, &["restart"])).status().await.unwrap().success());
+        self.run("restart").await;
+    }
+
+    /// It dies, and a synchronous replica takes over its address.
+    pub async fn fail_over(&self) {
+        self.run("failover").await;
+    }
+
+    async fn run(&self, action: &str) {
+        assert!(tokio::process::Command::from(control(&self.folder, &[action])).status().await.unwrap().success());
     }
 }
 

@@ -64,6 +64,16 @@ impl Setup {
         self.with("HERMES_API_URL", &Rig::shared().get("MODEL_URL"))
     }
 
+    /// libfaketime shifts its clock by what this file says, such as `+3d`.
+    pub fn with_clock_in(self, file: &std::path::Path) -> Self {
+        let folders = std::fs::read_dir("/usr/lib").unwrap().map(|folder| folder.unwrap().path());
+        let library = folders.map(|folder| folder.join("faketime/libfaketimeMT.so.1")).find(|path| path.exists());
+        (self.with("LD_PRELOAD", library.expect("run scripts/install-test-tools").to_str().unwrap()))
+            .with("FAKETIME_TIMESTAMP_FILE", file.to_str().unwrap())
+            .with("FAKETIME_CACHE_DURATION", "1")
+            .with("FAKETIME_DONT_FAKE_MONOTONIC", "1")
+    }
+
     /// Runs a command at a terminal.
     pub fn at_terminal(&self, arguments: &[&str]) -> Terminal {
         Terminal::run(env!("CARGO_BIN_EXE_hermes-studio"), arguments, &self.variables)
@@ -172,6 +182,10 @@ impl Studio {
 
     pub fn patch(&self, path: &str, body: Value) -> Request {
         self.request("PATCH", path).json(&body)
+    }
+
+    pub fn put(&self, path: &str, body: Value) -> Request {
+        self.request("PUT", path).json(&body)
     }
 
     pub fn pid(&self) -> u32 {

@@ -14,20 +14,10 @@ fn is_about_now(time: &Value) -> bool {
     (time - Utc::now()).abs() < TimeDelta::minutes(10)
 }
 
-/// libfaketime shifts the server's clock by what the home's file `clock` says.
-fn with_own_clock(setup: Setup, home: &Home) -> Setup {
-    let folders = std::fs::read_dir("/usr/lib").unwrap().map(|folder| folder.unwrap().path());
-    let library = folders.map(|folder| folder.join("faketime/libfaketimeMT.so.1")).find(|path| path.exists());
-    home.write("clock", "+0");
-    (setup.with("LD_PRELOAD", library.expect("run scripts/install-test-tools").to_str().unwrap()))
-        .with("FAKETIME_TIMESTAMP_FILE", home.0.join("clock").to_str().unwrap())
-        .with("FAKETIME_CACHE_DURATION", "1")
-        .with("FAKETIME_DONT_FAKE_MONOTONIC", "1")
-}
-
 async fn dates_schedules_and_budgets_follow_the_clock_back(engine: Engine) {
     let (home, setup) = Home::empty(engine).await;
-    let studio = with_own_clock(setup, &home).start().await;
+    home.write("clock", "+0");
+    let studio = setup.with_clock_in(&home.0.join("clock")).start().await;
     let job = studio.add_job(json!({ "prompt": "[[say Tick.]]", "schedule": "* * * * *", "catchUp": "skip" })).await;
     let set_clock = async |shift: &str| {
         home.write("clock", shift);

@@ -37,7 +37,7 @@ async fn clients_that_reconnect_together_are_all_served(engine: Engine) {
     studio.chat("new", "hello").await;
     for clients in [8, 16, 8, 64, 200] {
         for path in ["/api/log/stream", "/api/chat-events"] {
-            reconnect_together(&studio.url, path, studio.head().await - 5, clients).await;
+            reconnect_together(&studio, path, studio.head().await - 5, clients).await;
         }
     }
     let chat = |_| async { studio.post("/api/send-stream", json!({ "message": "hi" })).stream().await.rest().await };

@@ -6,6 +6,5 @@ mod ignore_files;
 mod index;
 pub mod mirror;
 pub mod mirror_store;
-pub mod patch;
 pub mod restore;
 pub mod walk;

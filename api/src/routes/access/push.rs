@@ -4,7 +4,6 @@ use crate::http::language::requested_language;
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use studio_domain::Language;
 use studio_domain::access::push::PushOptions;
 use studio_domain::{CommandError, LoginId, problem};
 use studio_runtime::Context;
@@ -85,10 +84,8 @@ async fn subscribe(
 ) -> Result<Committed<Acknowledged>> {
     let NewPushSubscription { endpoint, keys: PushKeys { p256dh, auth }, shows_text } = command.body;
     let to = Subscription { endpoint, p256dh, auth, contact: visit.page_for_others.to_string() };
-    let options = PushOptions {
-        shows_text: shows_text == Some(true),
-        in_chinese: requested_language() == Some(Language::Chinese),
-    };
+    let options =
+        PushOptions { shows_text: shows_text == Some(true), language: requested_language().unwrap_or_default() };
     Ok(Committed(subscriptions::subscribe(&ctx, &command.origin, login_of(&caller)?, &to, options).await?.position, OK))
 }
 

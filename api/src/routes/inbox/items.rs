@@ -91,7 +91,7 @@ impl InboxItem {
         let mut reply = Self {
             id: item.id(),
             kind: item.kind,
-            title: title.unwrap_or_else(|| localized!(requested_language().unwrap_or_default(), "Everything", "全部")),
+            title: title.unwrap_or_else(|| localized!(requested_language().unwrap_or_default(), "Everything")),
             position: item.raised.0,
             at: item.raised.1,
             session_key: item.session_key,
@@ -123,6 +123,7 @@ impl InboxItem {
             InboxSubject::Turn(id) => reply.run_id = Some(id),
             InboxSubject::JobRun(id) => reply.job_run_id = Some(id),
             InboxSubject::Dispatch(id) => reply.dispatch_id = Some(id),
+            InboxSubject::Backup(_) => reply.title = localized!(requested_language().unwrap_or_default(), "Backups"),
             InboxSubject::Work => {}
         }
         reply

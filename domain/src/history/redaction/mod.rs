@@ -10,12 +10,12 @@ pub use self::plan::{RedactionPlan, RedactionSearch, StoredPayload, blobs_in};
 use crate::aggregate::aggregate;
 use crate::chat::output::OutputEventType;
 use crate::chat::session::SessionEventType;
-use crate::event::events;
+use crate::event::{events, same_fields};
 use crate::jobs::job::JobEventType;
 use crate::jobs::job::spec::DERIVED_NAME_LENGTH;
 use crate::teams::dispatch::Mission;
 use crate::teams::task::{REVIEW_TITLE_LENGTH, TaskEventType};
-use crate::{CommandError, DispatchId, Event, EventType, Position, SessionKey, StreamId, problem};
+use crate::{CommandError, DispatchId, Event, EventType, Millis, Position, SessionKey, StreamId, problem};
 
 /// What stands in place of removed text.
 pub const REDACTION_MARKER: &str = "[redacted]";
@@ -38,12 +38,15 @@ pub struct RedactedPayloadHash {
 
 events! {
     pub enum RedactionEvent, RedactionEventType {
-        /// The named session or dispatch was erased. If neither is named, one text was removed from the whole log.
+        /// The named session or dispatch was erased. If neither is named, the requests to models from before
+        /// `requestsBefore` were. Without that either, one text was removed from the whole log.
         "log.redacted"
             safe("replacements.hash")
+            upcast(same_fields)
             => Redacted {
                 session_key: Option<SessionKey>,
                 dispatch: Option<DispatchId>,
+                requests_before: Option<Millis>,
                 replacements: Vec<RedactedPayloadHash>,
             },
     }

@@ -4,20 +4,17 @@ use super::problems;
 
 problems! {
     too_long(field, n, limit) => "{field} has {n} characters; the limit is {limit}",
-        en: "{field} has {n} characters, and the limit is {limit}",
-        zh: "{field}有 {n} 个字符，上限为 {limit} 个";
+        en: "{field} has {n} characters, and the limit is {limit}";
     over_limit {
         over_limit(field, limit) => "{field} is over {limit} characters",
         longer_than(field, limit) => "{field} is longer than {limit} characters",
     }
-        en: "{field} is longer than {limit} characters",
-        zh: "{field}超过了 {limit} 个字符";
+        en: "{field} is longer than {limit} characters";
     too_many_items {
         too_many_items(field, n, limit) => "{field} has {n} items; the limit is {limit}",
         too_many_entries(field, n, limit) => "{field} has {n} entries; the limit is {limit}",
     }
-        en: "{field}: there are {n}, and the limit is {limit}",
-        zh: "{field}有 {n} 项，上限为 {limit} 项";
+        en: "{field}: there are {n}, and the limit is {limit}";
     required {
         is_required(field) => "{field} is required",
         required(field) => "{field} required",
@@ -25,59 +22,43 @@ problems! {
         required_for_source(field) => "{field} is required for this source",
         required_for_scope(field) => "{field} is required for this scope",
     }
-        en: "{field} is required",
-        zh: "请填写{field}";
+        en: "{field} is required";
     out_of_range(field, limit) => "{field} must be 1 to {limit}",
-        en: "{field} must be from 1 to {limit}",
-        zh: "{field}须在 1 到 {limit} 之间";
+        en: "{field} must be from 1 to {limit}";
     not_between {
         not_from_to(field, n, limit) => "{field} must be from {n} to {limit}",
         not_between(field, n, limit) => "{field} must be between {n} and {limit}",
         tokens_not_between(field, n, limit) => "{field} must be from {n} to {limit} tokens",
-    }
-        zh: "{field}须在 {n} 到 {limit} 之间";
-    not_plain_ascii(field, limit) => "{field} must be up to {limit} ASCII characters without spaces",
-        zh: "{field}只能包含不带空格的 ASCII 字符，且不超过 {limit} 个";
-    not_a_web_address(field) => "{field} must start with http:// or https://",
-        zh: "{field}须以 http:// 或 https:// 开头";
+    };
+    not_plain_ascii(field, limit) => "{field} must be up to {limit} ASCII characters without spaces";
+    not_a_web_address(field) => "{field} must start with http:// or https://";
     bad_address
         text: "{field} is not an address ({detail})",
-        en: "{field} is not a web address",
-        zh: "{field}不是有效的网址";
+        en: "{field} is not a web address";
     address_has_extras
-        text: "{field} must not have a user, password, query or fragment; give the key as the token",
-        zh: "{field}不能包含用户名、密码、查询参数或片段；密钥请填在令牌一栏";
+        text: "{field} must not have a user, password, query or fragment; give the key as the token";
     not_a_choice(field, id, choices) => "{field}: {id} is none of {choices}",
-        en: "{field}: “{id}” is not among {choices}",
-        zh: "{field}：“{id}”不在可选范围内（{choices}）";
-    no_choices() => "this backend has none",
-        zh: "此后端没有可选项";
+        en: "{field}: “{id}” is not among {choices}";
+    no_choices() => "this backend has none";
     stale_version(term) => "this {term} has changed since it was read; read it again",
-        en: "This was changed elsewhere since it was opened",
-        zh: "此项在打开后已在别处被修改";
-    in_use(users) => "it is still used by {users}; change that first",
-        zh: "{users} 仍在使用它，请先修改";
+        en: "This was changed elsewhere since it was opened";
+    in_use(users) => "it is still used by {users}; change that first";
     not_found() => "Not found",
-        en: "It does not exist, and may have been deleted",
-        zh: "该项不存在，可能已被删除";
+        en: "It does not exist, and may have been deleted";
     no_such_thing {
         no_such_thing(term) => "there is no such {term}",
         thing_not_found(term) => "{term} not found",
     }
-        en: "There is no such {term}; it may have been deleted",
-        zh: "该{term}不存在，可能已被删除";
+        en: "There is no such {term}; it may have been deleted";
     too_large(limit) => "the body is larger than this route's limit of {limit} MB",
-        en: "This is larger than the limit of {limit} MB",
-        zh: "内容超过了 {limit} MB 的上限";
+        en: "This is larger than the limit of {limit} MB";
     key_reused() => "this Idempotency-Key was used for a different request",
-        en: "An earlier try of this was already carried out",
-        zh: "此操作先前的一次尝试已经执行";
+        en: "An earlier try of this was already carried out";
     upload_cut_short {
         body_stalled() => "the rest of the body did not come",
         body_cut_short() => "the body was cut short",
     }
-        en: "The upload was cut short. Try again",
-        zh: "上传中断了，请重试";
+        en: "The upload was cut short. Try again";
     malformed_request {
         no_route() => "there is no such route; /api/openapi.json lists them",
         wrong_method() => "this route does not take that method",
@@ -121,18 +102,13 @@ problems! {
         bad_trash_id(id) => "{id} is not the id of an item in the trash",
         bad_session_name(id) => "{id} is not a session's name",
     }
-        en: "Studio could not make sense of this request. Reload the page, and try again",
-        zh: "Studio 无法理解此请求。请刷新页面后重试";
-    bad_link(address) => "{address} does not start with http:// or https://",
-        zh: "{address} 不是以 http:// 或 https:// 开头";
-    bad_date(name) => "{name} is not a date like 2027-01-31",
-        zh: "{name} 不是形如 2027-01-31 的日期";
+        en: "Studio could not make sense of this request. Reload the page, and try again";
+    bad_link(address) => "{address} does not start with http:// or https://";
+    bad_date(name) => "{name} is not a date like 2027-01-31";
     bad_timezone {
         bad_timezone() => "timezone must be a name such as Europe/Paris",
         unknown_timezone(name) => "{name} is not a name such as Europe/Paris",
     }
-        en: "Give a time zone's name, such as Europe/Paris",
-        zh: "请填写时区名称，例如 Asia/Shanghai";
-    too_many(n, term) => "there are {n} {term} already; delete one",
-        zh: "已有 {n} 个{term}，请先删除一个";
+        en: "Give a time zone's name, such as Europe/Paris";
+    too_many(n, term) => "there are {n} {term} already; delete one";
 }

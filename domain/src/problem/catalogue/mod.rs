@@ -19,6 +19,7 @@ mod jobs;
 mod projects;
 mod replay;
 mod spending;
+mod storage;
 mod system;
 mod teams;
 mod triggers;
@@ -26,7 +27,8 @@ mod workspace;
 
 pub use self::{
     access::*, approvals::*, backends::*, board::*, bots::*, chat::*, connect::*, gate::*, hermes::*, history::*,
-    inbox::*, input::*, jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, triggers::*, workspace::*,
+    inbox::*, input::*, jobs::*, projects::*, replay::*, spending::*, storage::*, system::*, teams::*, triggers::*,
+    workspace::*,
 };
 use crate::Language;
 
@@ -39,7 +41,6 @@ pub struct ProblemKind {
     pub recognised_only: &'static [&'static str],
     /// The English to show, if the first API text is not plain enough.
     en: Option<&'static str>,
-    zh: &'static str,
 }
 
 impl ProblemKind {
@@ -49,10 +50,8 @@ impl ProblemKind {
     }
 
     pub fn template(&self, language: Language) -> &'static str {
-        match language {
-            Language::English => self.en.or(self.api_texts().next()).unwrap_or_default(),
-            Language::Chinese => self.zh,
-        }
+        let translated = language.translations().and_then(|translations| translations.errors.get(self.code));
+        translated.map(String::as_str).or(self.en).or(self.api_texts().next()).unwrap_or_default()
     }
 }
 
@@ -74,6 +73,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         projects::KINDS,
         replay::KINDS,
         spending::KINDS,
+        storage::KINDS,
         system::KINDS,
         teams::KINDS,
         triggers::KINDS,
@@ -85,17 +85,14 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
 /// Declares codes, and a constructor for each of their API texts. An entry has one of three forms:
 ///
 /// ```text
-/// id_taken(id) => "the id {id} is taken",
-///     zh: "…";
+/// id_taken(id) => "the id {id} is taken";
 /// over_limit {
 ///     over_limit(field, limit) => "{field} is over {limit} characters",
 ///     longer_than(field, limit) => "{field} is longer than {limit} characters",
 /// }
-///     en: "plainer English, which is optional",
-///     zh: "…";
+///     en: "plainer English, which is optional";
 /// no_such_file
-///     text: "words that arrive as text, and so have no constructor",
-///     zh: "…";
+///     text: "words that arrive as text, and so have no constructor";
 /// ```
 macro_rules! problems {
     (@constructor $code:ident $name:ident($($gap:ident),*) $text:literal) => {
@@ -108,11 +105,10 @@ macro_rules! problems {
     };
     ($(
         $code:ident
-        $(($($gap:ident),*) => $text:literal,)?
+        $(($($gap:ident),*) => $text:literal $(,)?)?
         $({ $($name:ident($($named_gap:ident),*) => $named_text:literal,)+ })?
-        $(text: $recognised:literal,)*
-        $(en: $en:literal,)?
-        zh: $zh:literal;
+        $(text: $recognised:literal $(,)?)*
+        $(en: $en:literal)?;
     )*) => {
         #[expect(non_upper_case_globals, reason = "each is named after its code")]
         mod kind {
@@ -121,7 +117,6 @@ macro_rules! problems {
                 constructed: &[$($text,)? $($($named_text,)+)?],
                 recognised_only: &[$($recognised),*],
                 en: [$($en)?].first().copied(),
-                zh: $zh,
             };)*
         }
 

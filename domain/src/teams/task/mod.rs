@@ -47,11 +47,11 @@ impl Column {
 
     pub fn name(self, language: Language) -> String {
         match self {
-            Self::Backlog => localized!(language, "Backlog", "待规划"),
-            Self::Todo => localized!(language, "To Do", "待办"),
-            Self::InProgress => localized!(language, "In Progress", "进行中"),
-            Self::Review => localized!(language, "Review", "待审核"),
-            Self::Done => localized!(language, "Done", "已完成"),
+            Self::Backlog => localized!(language, "Backlog"),
+            Self::Todo => localized!(language, "To Do"),
+            Self::InProgress => localized!(language, "In Progress"),
+            Self::Review => localized!(language, "Review"),
+            Self::Done => localized!(language, "Done"),
         }
     }
 }

@@ -39,6 +39,7 @@ export function useSettingEntries(): Group {
     sandbox: [t("supervision.title"), t("modes.guide.title"), t("sandbox.network"), t("sandbox.folders")],
     learning: [t("learning.switch")],
     checkpoints: [t("checkpoints.used"), t("checkpoints.limit")],
+    storage: [t("backups.last"), t("backups.schedule"), t("disk.title"), t("retention.title")],
     gateway: [t("setup.title"), t("service.title")],
     providers: [
       t("providers.model"),

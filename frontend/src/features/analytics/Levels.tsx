@@ -9,7 +9,7 @@ import { Button } from "~/components/ui/Button";
 import { Panel } from "~/components/ui/Panel";
 import { QueryState } from "~/components/ui/QueryState";
 import type { Schemas } from "~/lib/api/client";
-import { formatDateTime, formatDuration, formatTotalCost, formatUsage } from "~/lib/format";
+import { formatDateTime, formatDuration, formatTotalCost, formatUsage, inSentence } from "~/lib/format";
 import { totalTokens } from "~/lib/usage";
 import { workAddress, workName } from "~/lib/workAddress";
 import { callsQuery, type Span, turnsOfWorkQuery } from "./queries";
@@ -92,7 +92,7 @@ export function TurnsLevel({ id, item, span, search }: TurnsProps): ReactNode {
   });
   const open = item && (
     <Link {...workAddress(item.work)} className={LINK}>
-      {t("analytics.open", { name: t(`inbox.works.${item.work.kind}`).toLowerCase() })}
+      {t("analytics.open", { name: inSentence(t(`inbox.works.${item.work.kind}`)) })}
     </Link>
   );
 

@@ -12,7 +12,7 @@ interface Props {
 }
 
 export function CrewRunFields({ details, options, onChange }: Props): ReactNode {
-  const { t } = useTranslation();
+  const { t, i18n } = useTranslation();
   const { crew, workflow } = details;
   const { strategy, target } = resolveCrewRun(details, options);
   const strategies = (["parallel", "sequential", "dag"] as const).filter(
@@ -31,7 +31,7 @@ export function CrewRunFields({ details, options, onChange }: Props): ReactNode 
           onChange={(strategy) => set({ strategy })}
         />
         <p className="wrap-anywhere text-muted">
-          {t(`crews.confirm.${strategy}`, { names: new Intl.ListFormat(t("common.locale")).format(names) })}
+          {t(`crews.confirm.${strategy}`, { names: new Intl.ListFormat(i18n.language).format(names) })}
         </p>
       </div>
       <div className="grid grid-cols-2 items-end gap-3">

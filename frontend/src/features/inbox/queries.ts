@@ -12,7 +12,7 @@ export const inboxQuery = queryOptions({
       ...["inbox.", "approval.", "question.", "budget.", "price.", "job.", "task.", "dispatch.", "session."],
       ...["run.requested", "run.held", "run.released", "run.completed", "run.failed", "run.cancelled"],
       ...["run.interrupted", "crew.edited", "crew.deleted"],
-      ...["suite.", "suite_run.completed", "proposal."],
+      ...["suite.", "suite_run.completed", "proposal.", "backup."],
     ),
     pauseMs: 250,
   },

@@ -1,9 +1,11 @@
 // Describes a schedule and its times in the user's language.
 
 import cronstrue from "cronstrue";
-import "cronstrue/locales/zh_CN";
 import i18next from "i18next";
 import type { Schemas } from "~/lib/api/client";
+
+/** Where cronstrue's name for a language is not ours. */
+const CRON_LOCALES: Record<string, string> = { "zh-CN": "zh_CN", pt: "pt_BR" };
 
 const UNITS = [
   [1440, "day"],
@@ -27,7 +29,7 @@ export function formatInZone(time: string, timeZone: string): string {
 }
 
 function describeCron(expr: string): string {
-  const options = { locale: i18next.language.startsWith("zh") ? "zh_CN" : "en", use24HourTimeFormat: true };
+  const options = { locale: CRON_LOCALES[i18next.language] ?? i18next.language, use24HourTimeFormat: true };
   const [minute, hour, day = "*", month, weekday = "*"] = expr.split(" ");
   const describe = (...fields: unknown[]): string => cronstrue.toString(fields.join(" "), options);
   // Cron runs when either the day or the weekday matches. If one of them starts with `*`, both must match.

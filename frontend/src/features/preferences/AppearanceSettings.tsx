@@ -4,7 +4,8 @@ import { Card } from "~/components/ui/Card";
 import { SectionHeader } from "~/components/ui/SectionHeader";
 import { type Labelling, SettingsRow } from "~/components/ui/SettingsRow";
 import { ACCENTS, accent, resolvedTheme, THEMES, theme } from "~/lib/appearance";
-import { LANGUAGE_NAMES, LANGUAGES, language } from "~/lib/i18n";
+import { language } from "~/lib/i18n";
+import { LANGUAGE_NAMES, LANGUAGES } from "~/lib/languages";
 import { type Store, useStore } from "~/lib/store";
 
 interface StoreRadioGroupProps<T> {
@@ -85,7 +86,7 @@ export function AppearanceSettings(): ReactNode {
             </StoreRadioGroup>
           )}
         </SettingsRow>
-        <SettingsRow label={t("appearance.language")}>
+        <SettingsRow label={t("appearance.language")} description={t("appearance.modelTranslated")}>
           {(labelling) => (
             <StoreRadioGroup store={language} choices={LANGUAGES} labelling={labelling}>
               {(choice) => <span lang={choice}>{LANGUAGE_NAMES[choice]}</span>}

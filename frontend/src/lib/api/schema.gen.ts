@@ -635,6 +635,64 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/backup-schedule": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set the schedule of backups
+         * @description If one is due by the new schedule, it is taken at once.
+         */
+        put: operations["schedule_backups"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/backups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the backups, with their schedule */
+        get: operations["list_backups"];
+        put?: never;
+        /**
+         * Ask for a backup
+         * @description The reply comes at once. The event `backup.taken` or `backup.failed` follows.
+         */
+        post: operations["request_backup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/backups/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a backup */
+        delete: operations["delete_backup"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/budgets": {
         parameters: {
             query?: never;
@@ -1103,6 +1161,23 @@ export interface paths {
         post?: never;
         /** Delete a crew's workflow */
         delete: operations["delete_workflow"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/disk": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Measure what uses the disk */
+        get: operations["get_disk_use"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -3244,6 +3319,44 @@ export interface paths {
          * @description 409 while it has one of Studio's turns.
          */
         post: operations["restart_hermes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the retention policy */
+        get: operations["get_retention"];
+        /**
+         * Set the retention policy
+         * @description What is past its age is erased at once, and then daily. That cannot be undone.
+         */
+        put: operations["set_retention"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/retention/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count what a policy would erase now */
+        get: operations["preview_retention"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -6468,6 +6581,46 @@ export interface components {
         };
         /** @enum {string} */
         BackendStatus: "ready" | "unavailable";
+        Backup: {
+            /** Format: int64 */
+            bytes: number;
+            expiresAt: null | components["schemas"]["Millis"];
+            /** @description It holds the log up to here. */
+            head: components["schemas"]["Position"];
+            /** @description The name of its file. */
+            name: string;
+            reason: components["schemas"]["BackupReason"];
+            takenAt: components["schemas"]["Millis"];
+        };
+        /** @enum {string} */
+        BackupInterval: "hour" | "day" | "week";
+        BackupList: {
+            /** @description The backups that are in the folder now, newest first. `at` does not change them. */
+            backups: components["schemas"]["Backup"][];
+            /** @description Why the last backup failed, or why the folder cannot be read. */
+            error: string | null;
+            folder: string;
+            isUnderWay: boolean;
+            nextAt: null | components["schemas"]["Millis"];
+            ok: boolean;
+            schedule: null | components["schemas"]["BackupSchedule"];
+            /** @description Send this back with a new schedule, so that it cannot overwrite a newer one. */
+            version: string;
+        };
+        /** @enum {string} */
+        BackupReason: "manual" | "scheduled" | "upgrade" | "restore";
+        BackupSchedule: {
+            every: components["schemas"]["BackupInterval"];
+            /**
+             * Format: int32
+             * @description How many scheduled backups stay, from 1 to 1,000. Older ones are deleted after each new one.
+             */
+            keep: number;
+        };
+        BackupScheduleFields: {
+            schedule: null | components["schemas"]["BackupSchedule"];
+            version?: string | null;
+        };
         Bisection: {
             /** @description The positions of the suspected changes, oldest first. */
             changes: components["schemas"]["Position"][];
@@ -7449,6 +7602,23 @@ export interface components {
             /** Format: int64 */
             usedPercent: number;
         };
+        /** @enum {string} */
+        DiskPart: "events" | "attachments" | "model_calls" | "checkpoints" | "revisions" | "views" | "spare" | "backups";
+        DiskShare: {
+            /** Format: int64 */
+            bytes: number;
+            part: components["schemas"]["DiskPart"];
+        };
+        DiskUse: {
+            /**
+             * Format: int64
+             * @description On the disk of this node's data folder.
+             */
+            freeBytes: number | null;
+            ok: boolean;
+            /** @description Those that take any room. */
+            parts: components["schemas"]["DiskShare"][];
+        };
         DismissBody: {
             sessionKeys?: components["schemas"]["SessionKey"][] | null;
         };
@@ -7559,7 +7729,10 @@ export interface components {
             detail: string;
             /** @description The error in English, in the API's own terms. */
             error: string;
-            /** @description The error for a person to read, in the language that the header `Studio-Language` names: `en` or `zh-CN`. */
+            /**
+             * @description The error for a person to read, in the language that the header `Studio-Language` names: `en`, `zh-CN`, `ja`,
+             *     `es`, `de`, `fr`, `pt` or `ru`.
+             */
             message: string;
             ok: boolean;
             params: {
@@ -7588,6 +7761,15 @@ export interface components {
         EventTypeList: {
             ok: boolean;
             types: string[];
+        };
+        /** @description How much is past its age. */
+        ExpiredCounts: {
+            /** Format: int64 */
+            chats: number;
+            /** Format: int64 */
+            checkpoints: number;
+            /** Format: int64 */
+            modelRequests: number;
         };
         /** @description An ISO time with its zone, or milliseconds. */
         Expiry: number | string;
@@ -8278,7 +8460,7 @@ export interface components {
             page: components["schemas"]["KnowledgePage"];
         };
         /** @enum {string} */
-        Language: "en" | "zh-CN";
+        Language: "en" | "zh-CN" | "ja" | "es" | "de" | "fr" | "pt" | "ru";
         LastingCall: {
             /** @description The start of its command, or its path. */
             action: string;
@@ -9890,6 +10072,37 @@ export interface components {
             /** @description The config's secrets that were left empty or taken out. */
             missingSecrets: string[];
             ok: boolean;
+        };
+        RetentionFields: {
+            policy: components["schemas"]["RetentionPolicy"];
+            version?: string | null;
+        };
+        RetentionPass: {
+            at: components["schemas"]["Millis"];
+            erased: components["schemas"]["ExpiredCounts"];
+        };
+        /** @description Each age is from 1 to 36,500 days. Null keeps that kind for ever. */
+        RetentionPolicy: {
+            /**
+             * Format: int32
+             * @description Counted from a chat's last turn.
+             */
+            chatDays?: number | null;
+            /** Format: int32 */
+            checkpointDays?: number | null;
+            /** Format: int32 */
+            modelRequestDays?: number | null;
+        };
+        RetentionPreview: {
+            expired: components["schemas"]["ExpiredCounts"];
+            ok: boolean;
+        };
+        RetentionSettings: {
+            lastPass: null | components["schemas"]["RetentionPass"];
+            ok: boolean;
+            policy: components["schemas"]["RetentionPolicy"];
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
         };
         Retry: {
             /** @description With `stepId`, a new prompt for that step. */
@@ -11753,7 +11966,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        WorkKind: "chat" | "card" | "crew" | "mission" | "job" | "replays" | "suite" | "proposal";
+        WorkKind: "chat" | "card" | "crew" | "mission" | "job" | "replays" | "suite" | "proposal" | "backups";
         WorkSpending: {
             /** @description What it used in the previous span. */
             previous: components["schemas"]["Spent"];
@@ -13309,6 +13522,139 @@ export interface operations {
             };
         };
     };
+    schedule_backups: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BackupScheduleFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_backups: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BackupList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    request_backup: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_backup: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_budgets: {
         parameters: {
             query?: {
@@ -14677,6 +15023,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_disk_use: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiskUse"];
                 };
             };
             /** @description What went wrong */
@@ -19524,6 +19898,108 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["GatewayStarted"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_retention: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionSettings"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    set_retention: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RetentionFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    preview_retention: {
+        parameters: {
+            query?: {
+                /** @description Counted from a chat's last turn. */
+                chatDays?: number;
+                modelRequestDays?: number;
+                checkpointDays?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionPreview"];
                 };
             };
             /** @description What went wrong */

@@ -11,7 +11,6 @@ export const common = {
     retry: "Try again",
     save: "Save",
     autoModel: "Auto: the backend's default",
-    locale: "en",
     back: "Back",
   },
   forms: {

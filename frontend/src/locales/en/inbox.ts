@@ -32,6 +32,7 @@ export const inbox = {
       replays: "Replays and tests",
       suite: "Suite",
       proposal: "Learned change",
+      backups: "Backups",
     },
     globalBudget: "The budget for all work",
     regressed: "Regressed",

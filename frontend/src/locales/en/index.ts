@@ -46,6 +46,7 @@ import { shell } from "./shell";
 import { skills } from "./skills";
 import { snippets } from "./snippets";
 import { sql } from "./sql";
+import { storage } from "./storage";
 import { suites } from "./suites";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
@@ -102,6 +103,7 @@ export const en = {
   ...skills,
   ...snippets,
   ...sql,
+  ...storage,
   ...suites,
   ...tasks,
   ...board,
@@ -111,8 +113,3 @@ export const en = {
   ...voice,
   ...work,
 } as const;
-
-type SameKeys<T> = { [Key in keyof T]: T[Key] extends string ? string : SameKeys<T[Key]> };
-
-/** Another language must have every key that English has. */
-export type Translation = SameKeys<typeof en>;

@@ -5,6 +5,7 @@ export const preferences = {
     theme: "Theme",
     accent: "Accent",
     language: "Language",
+    modelTranslated: "Every language but English is model-translated.",
     themes: {
       "hermes-os": "Hermes OS",
       "hermes-official": "Hermes Official",

@@ -16,6 +16,7 @@ export const shell = {
     learning: "Learning review",
     projects: "Projects",
     checkpoints: "Checkpoints",
+    storage: "Backups and disk",
     snippets: "Titles and snippets",
     voice: "Voice",
 

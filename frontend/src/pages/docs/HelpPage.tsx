@@ -9,9 +9,10 @@ import { textOf } from "~/features/docs/pages";
 
 export function HelpPage(): ReactNode {
   const { t, i18n } = useTranslation();
+  const translated = textOf(`help.${i18n.language}`);
   return (
     <Page>
-      <DocArticle text={textOf(`help.${i18n.language}`) ?? textOf("help") ?? ""} lang={i18n.language} />
+      <DocArticle text={translated ?? textOf("help") ?? ""} lang={translated ? i18n.language : "en"} />
       <section>
         <SectionHeader title={t("shortcuts.title")} />
         <Card>

@@ -185,6 +185,19 @@ function TestNews({ item, work }: { item: InboxItem; work: Schemas["Work"] }): R
   );
 }
 
+function FailedBackup({ item, work }: { item: InboxItem; work: Schemas["Work"] }): ReactNode {
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  return (
+    <>
+      <p className="wrap-anywhere text-muted">{item.error}</p>
+      <Actions item={item}>
+        <Button onClick={() => navigate(workAddress(work))}>{t("backups.open")}</Button>
+      </Actions>
+    </>
+  );
+}
+
 export function ItemBody({ item, isCurrent }: { item: InboxItem; isCurrent: boolean }): ReactNode {
   const { kind, approval, question, budget, work, text } = item;
 
@@ -203,6 +216,7 @@ export function ItemBody({ item, isCurrent }: { item: InboxItem; isCurrent: bool
   }
   if (budget) return <BudgetAlert item={item} budget={budget} />;
   if (work?.kind === "suite" || work?.kind === "proposal") return <TestNews item={item} work={work} />;
+  if (work?.kind === "backups") return <FailedBackup item={item} work={work} />;
   if (kind === "failure") return <Failure item={item} />;
   return kind === "review" && work?.kind === "mission" ? <Plan item={item} id={work.id} /> : <Result item={item} />;
 }

@@ -34,6 +34,9 @@ import { SessionLink } from "~/features/sessions/SessionLink";
 import { TitleSetting } from "~/features/sessions/TitleSetting";
 import { RegistryKey } from "~/features/skills/RegistryKey";
 import { SnippetSettings } from "~/features/snippets/SnippetSettings";
+import { BackupSettings } from "~/features/storage/BackupSettings";
+import { DiskUse } from "~/features/storage/DiskUse";
+import { RetentionSettings } from "~/features/storage/RetentionSettings";
 import { VoiceSettings } from "~/features/voice/VoiceSettings";
 import { useAsOf } from "~/lib/asOf";
 import { usePerson } from "~/lib/people";
@@ -93,6 +96,13 @@ export function SettingsSectionPage(): ReactNode {
     rules: <RulesAndPermissions />,
     channels: <ChannelSettings />,
     checkpoints: <CheckpointSettings />,
+    storage: (
+      <>
+        <BackupSettings />
+        <DiskUse />
+        <RetentionSettings />
+      </>
+    ),
     prices: <PriceSettings />,
     gateway: (
       <>

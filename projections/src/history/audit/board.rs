@@ -12,9 +12,9 @@ pub fn task(event: &TaskEvent, subject: &str, language: Language) -> String {
     let column_name = |column: &Column| column.name(language);
     match event {
         TaskEvent::Created { card, column, .. } => {
-            let subject = quote(&card.title);
+            let subject = quote(&card.title, language);
             let column = column_name(column);
-            localized!(language, "added {subject} to {column}", "将{subject}加入{column}")
+            localized!(language, "added {subject} to {column}", subject, column)
         }
         TaskEvent::Edited {
             edit:
@@ -32,78 +32,78 @@ pub fn task(event: &TaskEvent, subject: &str, language: Language) -> String {
                 },
         } => {
             let fields = [
-                title.as_ref().map(|_| localized!(language, "title", "标题")),
-                description.as_ref().map(|_| localized!(language, "description", "描述")),
-                priority.map(|_| localized!(language, "priority", "优先级")),
-                assignee.as_ref().map(|_| localized!(language, "assignee", "负责人")),
-                tags.as_ref().map(|_| localized!(language, "tags", "标签")),
-                due_date.as_ref().map(|_| localized!(language, "due date", "截止日期")),
-                source_links.as_ref().map(|_| localized!(language, "links", "链接")),
-                mode.map(|_| localized!(language, "mode", "模式")),
-                project_id.as_ref().map(|_| localized!(language, "project", "项目")),
-                worktree.map(|_| localized!(language, "worktree", "工作树")),
+                title.as_ref().map(|_| localized!(language, "title")),
+                description.as_ref().map(|_| localized!(language, "description")),
+                priority.map(|_| localized!(language, "priority")),
+                assignee.as_ref().map(|_| localized!(language, "assignee")),
+                tags.as_ref().map(|_| localized!(language, "tags")),
+                due_date.as_ref().map(|_| localized!(language, "due date")),
+                source_links.as_ref().map(|_| localized!(language, "links")),
+                mode.map(|_| localized!(language, "mode")),
+                project_id.as_ref().map(|_| localized!(language, "project")),
+                worktree.map(|_| localized!(language, "worktree")),
             ];
-            let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(&localized!(language, ", ", "、"));
+            let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(&localized!(language, ", "));
             match fields.as_str() {
-                "" => localized!(language, "changed {subject}", "修改了{subject}"),
-                _ => localized!(language, "changed the {fields} of {subject}", "修改了{subject}的{fields}"),
+                "" => localized!(language, "changed {subject}", subject),
+                _ => localized!(language, "changed the {fields} of {subject}", fields, subject),
             }
         }
         TaskEvent::Moved { from, column, .. } => match (column_name(from), column_name(column)) {
-            (from, to) if from == to => localized!(language, "moved {subject} within {to}", "在{to}中移动了{subject}"),
-            (from, to) => localized!(language, "moved {subject} from {from} to {to}", "将{subject}从{from}移到{to}"),
+            (from, to) if from == to => localized!(language, "moved {subject} within {to}", subject, to),
+            (from, to) => localized!(language, "moved {subject} from {from} to {to}", subject, from, to),
         },
         TaskEvent::Linked { .. } => {
-            localized!(language, "linked {subject} to the work on it", "将{subject}关联到了相应的工作")
+            localized!(language, "linked {subject} to the work on it", subject)
         }
-        TaskEvent::Deleted {} => localized!(language, "deleted the card {subject}", "删除了卡片{subject}"),
+        TaskEvent::Deleted {} => localized!(language, "deleted the card {subject}", subject),
         TaskEvent::Commented { sends_back: false, .. } => {
-            localized!(language, "commented on {subject}", "评论了{subject}")
+            localized!(language, "commented on {subject}", subject)
         }
         TaskEvent::Commented { .. } => {
-            localized!(language, "sent {subject} to its agent with a comment", "附上评论，将{subject}交给其智能体")
+            localized!(language, "sent {subject} to its agent with a comment", subject)
         }
         TaskEvent::DependencyAdded { .. } => {
-            localized!(language, "made {subject} depend on another card", "为{subject}添加了依赖")
+            localized!(language, "made {subject} depend on another card", subject)
         }
         TaskEvent::DependencyRemoved { .. } => {
-            localized!(language, "removed a dependency of {subject}", "移除了{subject}的一个依赖")
+            localized!(language, "removed a dependency of {subject}", subject)
         }
         TaskEvent::ItemAdded { text, .. } => {
-            let item = quote(text);
-            localized!(language, "added {item} to the checklist of {subject}", "将{item}加入{subject}的清单")
+            let item = quote(text, language);
+            localized!(language, "added {item} to the checklist of {subject}", item, subject)
         }
         TaskEvent::ItemReworded { text, .. } => {
-            let item = quote(text);
-            localized!(language, "reworded an item of {subject} as {item}", "将{subject}的一个清单项改为{item}")
+            let item = quote(text, language);
+            localized!(language, "reworded an item of {subject} as {item}", subject, item)
         }
         TaskEvent::ItemChecked { text, done: true, .. } => {
-            let item = quote(text);
-            localized!(language, "ticked {item} on {subject}", "勾选了{subject}中的{item}")
+            let item = quote(text, language);
+            localized!(language, "ticked {item} on {subject}", item, subject)
         }
         TaskEvent::ItemChecked { text, .. } => {
-            let item = quote(text);
-            localized!(language, "unticked {item} on {subject}", "取消勾选了{subject}中的{item}")
+            let item = quote(text, language);
+            localized!(language, "unticked {item} on {subject}", item, subject)
         }
         TaskEvent::ItemRemoved { text, .. } => {
-            let item = quote(text);
-            localized!(language, "removed {item} from the checklist of {subject}", "从{subject}的清单中移除了{item}")
+            let item = quote(text, language);
+            localized!(language, "removed {item} from the checklist of {subject}", item, subject)
         }
         TaskEvent::Attached { file, .. } => {
-            let name = quote(&file.name);
-            localized!(language, "attached {name} to {subject}", "为{subject}添加了附件{name}")
+            let name = quote(&file.name, language);
+            localized!(language, "attached {name} to {subject}", name, subject)
         }
         TaskEvent::Detached { name, .. } => {
-            let name = quote(name);
-            localized!(language, "removed the attachment {name} from {subject}", "移除了{subject}的附件{name}")
+            let name = quote(name, language);
+            localized!(language, "removed the attachment {name} from {subject}", name, subject)
         }
         TaskEvent::Marked { mark, .. } => {
             let mode = mark.mode.as_str();
-            localized!(language, "handled {subject} in the mode {mode}", "以 {mode} 模式处理了{subject}")
+            localized!(language, "handled {subject} in the mode {mode}", subject, mode)
         }
         TaskEvent::StartRefused { reason } => {
             let reason = translate(reason, language);
-            localized!(language, "did not start {subject}: {reason}", "未启动{subject}：{reason}")
+            localized!(language, "did not start {subject}: {reason}", subject, reason)
         }
     }
 }
@@ -113,32 +113,28 @@ pub fn column(event: &BoardEvent, language: Language) -> String {
     let column = column.name(language);
     match event {
         BoardEvent::LimitSet { limit: Some(limit), .. } => {
-            localized!(language, "set the limit of {column} to {limit}", "将{column}的上限设为 {limit} 张卡片")
+            localized!(language, "set the limit of {column} to {limit}", column, limit)
         }
-        BoardEvent::LimitSet { .. } => localized!(language, "removed the limit of {column}", "取消了{column}的上限"),
+        BoardEvent::LimitSet { .. } => localized!(language, "removed the limit of {column}", column),
         BoardEvent::SelfStartSet { starts_cards: true, .. } => {
-            localized!(language, "let {column} start its cards", "让{column}自动启动卡片")
+            localized!(language, "let {column} start its cards", column)
         }
         BoardEvent::SelfStartSet { .. } => {
-            localized!(language, "stopped {column} from starting its cards", "停止让{column}自动启动卡片")
+            localized!(language, "stopped {column} from starting its cards", column)
         }
     }
 }
 
 pub fn kanban(board: &str, card: &str, action: KanbanAction, language: Language) -> String {
     let verb = match action {
-        KanbanAction::Create => localized!(language, "created", "创建"),
-        KanbanAction::Comment => localized!(language, "commented on", "评论"),
-        KanbanAction::Assign => localized!(language, "changed the assignee of", "改派"),
-        KanbanAction::Promote => localized!(language, "readied", "放行"),
-        KanbanAction::Block => localized!(language, "blocked", "阻塞"),
-        KanbanAction::Unblock => localized!(language, "unblocked", "恢复"),
-        KanbanAction::Complete => localized!(language, "completed", "完成"),
-        KanbanAction::Archive => localized!(language, "archived", "归档"),
+        KanbanAction::Create => localized!(language, "created"),
+        KanbanAction::Comment => localized!(language, "commented on"),
+        KanbanAction::Assign => localized!(language, "changed the assignee of"),
+        KanbanAction::Promote => localized!(language, "readied"),
+        KanbanAction::Block => localized!(language, "blocked"),
+        KanbanAction::Unblock => localized!(language, "unblocked"),
+        KanbanAction::Complete => localized!(language, "completed"),
+        KanbanAction::Archive => localized!(language, "archived"),
     };
-    localized!(
-        language,
-        "{verb} the card {card} on Hermes's board {board}",
-        "在 Hermes 看板 {board} 上{verb}了卡片 {card}"
-    )
+    localized!(language, "{verb} the card {card} on Hermes's board {board}", verb, card, board)
 }

@@ -13,6 +13,7 @@ mod projects;
 mod replay;
 mod sentence;
 mod session;
+mod storage;
 mod subjects;
 mod teams;
 mod triggers;

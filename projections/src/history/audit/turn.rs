@@ -12,106 +12,96 @@ pub fn run(event: &RunEvent, subject: &str, language: Language) -> String {
     use RunEvent as E;
     match event {
         E::Requested { prompt, .. } if prompt.writes_title => {
-            localized!(language, "asked the model for a title", "请模型拟一个标题")
+            localized!(language, "asked the model for a title")
         }
         E::Requested { prompt, .. } if prompt.summary_through.is_some() => {
-            localized!(language, "asked for a summary of the earlier turns", "请求总结此前的对话")
+            localized!(language, "asked for a summary of the earlier turns")
         }
         E::Requested { prompt, .. } if prompt.room.as_ref().is_some_and(|room| room.number > 1) => {
-            localized!(language, "gave the turn to an agent that was mentioned", "将轮次交给了被提及的智能体")
+            localized!(language, "gave the turn to an agent that was mentioned")
         }
-        E::ChainStopped { .. } => localized!(
-            language,
-            "stopped the room's agents at the limit of turns for one message",
-            "因达到单条消息的轮次上限而停止了智能体的接力"
-        ),
+        E::ChainStopped { .. } => {
+            localized!(language, "stopped the room's agents at the limit of turns for one message")
+        }
         E::Requested { prompt, .. } => {
             let file = prompt.attachments.first().filter(|_| prompt.text.is_empty());
-            let excerpt = quote(file.map_or(&prompt.text, |file| &file.name));
-            localized!(language, "sent {excerpt}", "发送了{excerpt}")
+            let excerpt = quote(file.map_or(&prompt.text, |file| &file.name), language);
+            localized!(language, "sent {excerpt}", excerpt)
         }
         E::Held { hold } if let Some(model) = &hold.unpriced_model => {
-            localized!(language, "held the turn back, as {model} has no price", "因 {model} 没有价格而暂缓了本轮")
+            localized!(language, "held the turn back, as {model} has no price", model)
         }
-        E::Held { .. } => localized!(language, "held the turn back, as a budget is used up", "因预算用尽而暂缓了本轮"),
-        E::Released {} => localized!(language, "let the held turn go ahead", "放行了被暂缓的本轮"),
-        E::Started { .. } => localized!(language, "started the turn", "开始了本轮"),
-        E::Prepared { .. } => localized!(language, "gathered the history for the turn", "为本轮整理了历史"),
-        E::Submitted { .. } => localized!(language, "handed the turn to the backend", "将本轮交给了后端"),
-        E::TakenOver { .. } => localized!(language, "picked the turn up again", "重新接管了本轮"),
+        E::Held { .. } => localized!(language, "held the turn back, as a budget is used up"),
+        E::Released {} => localized!(language, "let the held turn go ahead"),
+        E::Started { .. } => localized!(language, "started the turn"),
+        E::Prepared { .. } => localized!(language, "gathered the history for the turn"),
+        E::Submitted { .. } => localized!(language, "handed the turn to the backend"),
+        E::TakenOver { .. } => localized!(language, "picked the turn up again"),
         E::Gated { folder } => {
-            localized!(language, "put the turn behind the gate, in {folder}", "让本轮经过闸口，文件夹为 {folder}")
+            localized!(language, "put the turn behind the gate, in {folder}", folder)
         }
         E::Parked { cause: ParkCause::Waiting } => {
-            localized!(language, "set the turn aside while it waits", "在等待期间搁置了本轮")
+            localized!(language, "set the turn aside while it waits")
         }
         E::Parked { cause: ParkCause::GatewayLost } => {
-            localized!(language, "set the turn aside, as its gateway was lost", "因网关断开而搁置了本轮")
+            localized!(language, "set the turn aside, as its gateway was lost")
         }
-        E::Resumed { .. } => localized!(language, "took the turn up again", "重新接手了本轮"),
+        E::Resumed { .. } => localized!(language, "took the turn up again"),
         E::SteerSent { text, .. } => {
-            let text = quote(text);
-            localized!(language, "steered the turn with {text}", "用{text}引导了本轮")
+            let text = quote(text, language);
+            localized!(language, "steered the turn with {text}", text)
         }
-        E::SteerDelivered { .. } => localized!(language, "gave the model a steering message", "把引导消息交给了模型"),
+        E::SteerDelivered { .. } => localized!(language, "gave the model a steering message"),
         E::QuestionAsked { prompt, .. } => {
-            let text = quote(&prompt.text);
-            localized!(language, "asked {text}", "询问了{text}")
+            let text = quote(&prompt.text, language);
+            localized!(language, "asked {text}", text)
         }
         E::QuestionAnswered { answer, .. } => {
-            let answer = quote(answer);
-            localized!(language, "answered a question with {answer}", "用{answer}回答了问题")
+            let answer = quote(answer, language);
+            localized!(language, "answered a question with {answer}", answer)
         }
         E::QuestionExpired { .. } => {
-            localized!(language, "stopped waiting for an answer to a question", "不再等待问题的回答")
+            localized!(language, "stopped waiting for an answer to a question")
         }
         E::QuestionCancelled { .. } => {
-            localized!(language, "withdrew a question, as its turn ended", "因本轮结束而撤回了问题")
+            localized!(language, "withdrew a question, as its turn ended")
         }
-        E::StopRequested {} => localized!(language, "asked to stop the turn", "请求停止本轮"),
-        E::Completed { .. } => localized!(language, "finished the turn", "完成了本轮"),
-        E::Cancelled { .. } => localized!(language, "stopped the turn", "停止了本轮"),
+        E::StopRequested {} => localized!(language, "asked to stop the turn"),
+        E::Completed { .. } => localized!(language, "finished the turn"),
+        E::Cancelled { .. } => localized!(language, "stopped the turn"),
         E::Failed { cause: FailureCause::Diverged, .. } => {
-            localized!(
-                language,
-                "made a call that the record lacks, so the replay stopped",
-                "发起了记录中没有的调用，重放因此停止"
-            )
+            localized!(language, "made a call that the record lacks, so the replay stopped")
         }
         E::Failed { error, .. } | E::Interrupted { error, .. } => {
-            let why = quote(&translate(error, language));
-            localized!(language, "could not finish the turn: {why}", "未能完成本轮：{why}")
+            let why = quote(&translate(error, language), language);
+            localized!(language, "could not finish the turn: {why}", why)
         }
         E::ApprovalRequested { answered: false, .. } => {
-            localized!(language, "asked to run {subject}", "请求运行{subject}")
+            localized!(language, "asked to run {subject}", subject)
         }
         E::ApprovalRequested { answered: true, .. } => {
-            localized!(language, "checked {subject} against the rules and permissions", "按规则与授权核对了{subject}")
+            localized!(language, "checked {subject} against the rules and permissions", subject)
         }
         E::ApprovalDecided { decision, .. } => match (decision.verdict, decision.scope) {
-            (Verdict::Deny, _) => localized!(language, "denied {subject}", "拒绝了{subject}"),
-            (_, ApprovalScope::Once) => localized!(language, "approved {subject}", "批准了{subject}"),
+            (Verdict::Deny, _) => localized!(language, "denied {subject}", subject),
+            (_, ApprovalScope::Once) => localized!(language, "approved {subject}", subject),
             (_, ApprovalScope::Session) => {
-                localized!(language, "approved {subject} for the chat", "在本对话内批准了{subject}")
+                localized!(language, "approved {subject} for the chat", subject)
             }
-            (_, ApprovalScope::Always) => localized!(language, "approved {subject} for good", "永久批准了{subject}"),
+            (_, ApprovalScope::Always) => localized!(language, "approved {subject} for good", subject),
         },
         E::ApprovalDeliveryFailed { .. } => {
-            localized!(language, "could not pass on the answer to {subject}", "未能转达对{subject}的答复")
+            localized!(language, "could not pass on the answer to {subject}", subject)
         }
-        E::ApprovalRetried { .. } => localized!(language, "answered {subject} again", "再次答复了{subject}"),
+        E::ApprovalRetried { .. } => localized!(language, "answered {subject} again", subject),
         E::ApprovalDelivered { .. } => {
-            localized!(language, "passed on the answer to {subject}", "转达了对{subject}的答复")
+            localized!(language, "passed on the answer to {subject}", subject)
         }
         E::ApprovalCancelled { .. } => {
-            localized!(
-                language,
-                "dropped the request to run {subject} with its turn",
-                "随本轮一并取消了运行{subject}的请求"
-            )
+            localized!(language, "dropped the request to run {subject} with its turn", subject)
         }
         E::ApprovalExpired { .. } => {
-            localized!(language, "stopped waiting for an answer to {subject}", "不再等待对{subject}的答复")
+            localized!(language, "stopped waiting for an answer to {subject}", subject)
         }
     }
 }
@@ -119,31 +109,31 @@ pub fn run(event: &RunEvent, subject: &str, language: Language) -> String {
 pub fn output(event: &OutputEvent, language: Language) -> String {
     use OutputEvent as E;
     let excerpt = match event {
-        E::Delta { text, .. } | E::Reasoned { text, .. } | E::Completed { text, .. } => quote(text),
+        E::Delta { text, .. } | E::Reasoned { text, .. } | E::Completed { text, .. } => quote(text, language),
         E::ToolStarted { arguments, .. } => {
             let values = arguments.as_object().into_iter().flat_map(|fields| fields.values());
             values
                 .chain([arguments])
                 .find_map(Value::as_str)
-                .map(|argument| format!(" {}", quote(argument)))
+                .map(|argument| format!(" {}", quote(argument, language)))
                 .unwrap_or_default()
         }
         E::ToolFinished { .. } | E::HandedOver {} => String::new(),
     };
     match event {
-        E::Delta { .. } => localized!(language, "wrote {excerpt}", "写下了{excerpt}"),
-        E::Reasoned { .. } => localized!(language, "thought {excerpt}", "思考了{excerpt}"),
+        E::Delta { .. } => localized!(language, "wrote {excerpt}", excerpt),
+        E::Reasoned { .. } => localized!(language, "thought {excerpt}", excerpt),
         E::Completed { text, .. } if text.is_empty() => {
-            localized!(language, "ended a message without words", "结束了一条没有文字的消息")
+            localized!(language, "ended a message without words")
         }
-        E::Completed { .. } => localized!(language, "said {excerpt}", "回复了{excerpt}"),
-        E::ToolStarted { name, .. } => localized!(language, "called {name}{excerpt}", "调用了 {name}{excerpt}"),
+        E::Completed { .. } => localized!(language, "said {excerpt}", excerpt),
+        E::ToolStarted { name, .. } => localized!(language, "called {name}{excerpt}", name, excerpt),
         E::ToolFinished { name, failed: false, .. } => {
-            localized!(language, "got the result of {name}", "得到了 {name} 的结果")
+            localized!(language, "got the result of {name}", name)
         }
         E::ToolFinished { name, failed: true, .. } => {
-            localized!(language, "got an error from {name}", "从 {name} 得到了错误")
+            localized!(language, "got an error from {name}", name)
         }
-        E::HandedOver {} => localized!(language, "shut the turn's previous owner out", "阻止了本轮的原节点继续写入"),
+        E::HandedOver {} => localized!(language, "shut the turn's previous owner out"),
     }
 }

@@ -275,14 +275,14 @@ impl Notice {
 
     fn title(&self, language: Language) -> String {
         match self.kind {
-            NoticeKind::Approval => localized!(language, "An agent needs your approval", "智能体需要你的批准"),
-            NoticeKind::Question => localized!(language, "An agent has a question", "智能体有一个问题"),
-            NoticeKind::Finished => localized!(language, "An agent has finished", "智能体已完成"),
-            NoticeKind::Failed => localized!(language, "An agent's work has failed", "智能体的工作失败了"),
-            NoticeKind::Regressed => localized!(language, "A suite has regressed", "一个测试集出现了退步"),
-            NoticeKind::Budget => localized!(language, "A budget is running out", "预算即将用尽"),
-            NoticeKind::Test => localized!(language, "Notifications work on this device", "此设备可以接收通知"),
-            NoticeKind::Clear => localized!(language, "This has been answered", "此项已得到答复"),
+            NoticeKind::Approval => localized!(language, "An agent needs your approval"),
+            NoticeKind::Question => localized!(language, "An agent has a question"),
+            NoticeKind::Finished => localized!(language, "An agent has finished"),
+            NoticeKind::Failed => localized!(language, "An agent's work has failed"),
+            NoticeKind::Regressed => localized!(language, "A suite has regressed"),
+            NoticeKind::Budget => localized!(language, "A budget is running out"),
+            NoticeKind::Test => localized!(language, "Notifications work on this device"),
+            NoticeKind::Clear => localized!(language, "This has been answered"),
         }
     }
 
@@ -292,11 +292,9 @@ impl Notice {
         to: &Subscription,
         options: PushOptions,
     ) -> studio_messaging::Result<Pushed> {
-        let language = if options.in_chinese { Language::Chinese } else { Language::English };
         let shown = if options.shows_text && self.kind != NoticeKind::Clear { MAX_TEXT_CHARS } else { 0 };
         let body: String = self.text.chars().take(shown).collect();
-        let payload =
-            json!({ "kind": self.kind, "tag": self.tag, "title": self.title(language), "body": body, "url": self.url });
+        let payload = json!({ "kind": self.kind, "tag": self.tag, "title": self.title(options.language), "body": body, "url": self.url });
         let topic = studio_host::digest(format!("{} {}", to.auth, self.tag).as_bytes());
         let is_urgent = matches!(self.kind, NoticeKind::Approval | NoticeKind::Question | NoticeKind::Test);
         sender.send(to, &PushMessage { payload: &payload.to_string(), topic: &topic[..32], is_urgent }).await

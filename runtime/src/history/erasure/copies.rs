@@ -18,6 +18,7 @@ use studio_store::{Change, Commit};
 
 use super::{ErasureReport, Originals, outbox};
 use crate::chat::model_input::assemble;
+use crate::storage::backups;
 use crate::{Context, Error, Result};
 
 /// How long a reply waits for backends to remove their copies.
@@ -85,6 +86,10 @@ pub(super) async fn report_removal(ctx: &Context, commit: Commit, originals: Ori
     let jobs = ctx.read().await?.jobs_by_id(streams).await?;
     let at_gateway = jobs.values().filter(|row| row.job.is_at_gateway());
     unreached.extend(at_gateway.map(|row| problem::copy_in_gateway_job(&row.id, row.job.name()).to_string()));
+    let began = changed.iter().map(|entry| entry.position).min();
+    let backups = backups::own_backups(ctx).await.unwrap_or_default();
+    let holding = backups.iter().filter(|backup| began.is_some_and(|began| began <= backup.facts.head)).count();
+    unreached.extend((holding > 0).then(|| problem::copy_in_backups(holding).to_string()));
     Ok(ErasureReport { position: commit.position, events: changed.len(), sessions: sessions.len(), unreached })
 }
 

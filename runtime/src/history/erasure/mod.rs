@@ -15,13 +15,13 @@ use studio_domain::history::redaction::{RedactedText, Redaction, RedactionEvent,
 use studio_domain::jobs::job::JobEventType;
 use studio_domain::replay::case::CaseEventType;
 use studio_domain::teams::dispatch::{Dispatch, DispatchEventType, DispatchPurpose};
-use studio_domain::{Aggregate, CommandError, DispatchId, Position, Problem, SessionKey, problem};
-use studio_store::{Change, CommandOrigin, Filter};
+use studio_domain::{Aggregate, CommandError, DispatchId, Millis, Position, Problem, SessionKey, problem};
+use studio_store::{Change, CommandOrigin, Commit, Filter};
 
 pub(crate) use self::outbox::{clean_files_after_removals, remove_outdated_copies};
 use self::plan::{
     Part, deliveries_that_started, erase_model_input, parts_of_runs, parts_of_session, plan_erasure, plan_redaction,
-    review_cards,
+    plan_request_erasure, review_cards,
 };
 use super::fingerprints;
 use crate::access::people;
@@ -103,6 +103,23 @@ pub async fn erase_session(
     }
     // Other people's forks may hold copies, which must go too.
     let (caller, ctx) = (ctx, &ctx.unrestricted());
+    let commit = commit_erasure(ctx, origin, key, with_parents, originals).await?;
+    let mut report = copies::report_removal(ctx, commit, originals).await?;
+    for version in ctx.read().await?.chat_versions(key).await?.0 {
+        let mut copies = copies::copies_in_relatives(caller, &version.key).await?;
+        copies.retain(|copy| !report.unreached.contains(copy));
+        report.unreached.extend(copies);
+    }
+    Ok(report)
+}
+
+async fn commit_erasure(
+    ctx: &Context,
+    origin: &CommandOrigin,
+    key: &SessionKey,
+    with_parents: bool,
+    originals: Originals,
+) -> Result<Commit> {
     let decide = |mut change: Change| async {
         let parents = if with_parents { copies::ancestors(ctx, key).await? } else { Vec::new() };
         let named: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
@@ -121,13 +138,30 @@ pub async fn erase_session(
         };
         rewrite_log(ctx, change, removal, plan).await
     };
-    let mut report = copies::report_removal(ctx, ctx.store().commit(origin, decide).await?, originals).await?;
-    for version in ctx.read().await?.chat_versions(key).await?.0 {
-        let mut copies = copies::copies_in_relatives(caller, &version.key).await?;
-        copies.retain(|copy| !report.unreached.contains(copy));
-        report.unreached.extend(copies);
-    }
-    Ok(report)
+    ctx.store().commit(origin, decide).await
+}
+
+/// Like [`erase_session`], without waiting for the copies elsewhere. Workers remove those.
+pub(crate) async fn erase_expired_chat(ctx: &Context, origin: &CommandOrigin, key: &SessionKey) -> Result<Commit> {
+    commit_erasure(ctx, origin, key, false, Originals::Keep).await
+}
+
+/// Erases what was sent in the model calls that began at these positions.
+pub(crate) async fn erase_model_requests(
+    ctx: &Context,
+    origin: &CommandOrigin,
+    before: Millis,
+    positions: &[Position],
+) -> Result<Commit> {
+    let decide = |mut change: Change| async {
+        let mut stream = change.extend(Redaction::stream(None)).await?;
+        let replacements = change.replace_payloads(plan_request_erasure(ctx, positions).await?);
+        let redacted =
+            RedactionEvent::Redacted { session_key: None, dispatch: None, requests_before: Some(before), replacements };
+        change.decide(&mut stream, redacted).await?;
+        Ok(change)
+    };
+    ctx.store().commit(origin, decide).await
 }
 
 /// Stops the dispatch, and erases its goal, its plan and its steps' turns. Sessions that were created for it are erased
@@ -248,8 +282,12 @@ async fn rewrite_log(
         change.expect_at_most(0, JobEventType::Began, since);
     }
     let replacements = change.replace_payloads(plan);
-    let redacted =
-        RedactionEvent::Redacted { session_key: session.cloned(), dispatch: dispatch.cloned(), replacements };
+    let redacted = RedactionEvent::Redacted {
+        session_key: session.cloned(),
+        dispatch: dispatch.cloned(),
+        requests_before: None,
+        replacements,
+    };
     change.decide(&mut stream, redacted).await?;
     Ok(change)
 }

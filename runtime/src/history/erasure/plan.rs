@@ -231,6 +231,14 @@ pub(super) async fn erase_model_input(
     Ok(())
 }
 
+pub(super) async fn plan_request_erasure(ctx: &Context, positions: &[Position]) -> Result<RedactionPlan> {
+    let mut plan = RedactionPlan::default();
+    for entry in ctx.store().entries_at(positions.iter().copied()).await? {
+        plan.erase_model_input(stored_payload(&entry)?);
+    }
+    Ok(plan)
+}
+
 pub(super) async fn plan_redaction(ctx: &Context, redacted_text: &RedactedText) -> Result<RedactionPlan> {
     // The open runs are read before the scan too, because a turn that ends during it may write the text into a part
     // that was already scanned. A turn that begins during the scan is caught by `rewrite_log`.

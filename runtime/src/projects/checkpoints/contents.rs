@@ -5,8 +5,7 @@ use std::sync::Arc;
 use studio_domain::BlobHash;
 use studio_domain::projects::checkpoint::{BlobReference, FileVersion};
 use studio_host::checkpoints::mirror::Mirror;
-use studio_host::checkpoints::patch;
-use studio_store::Change;
+use studio_store::{Change, patch};
 use tokio::task::block_in_place;
 
 use crate::{Context, Result};

@@ -33,6 +33,12 @@ pub(super) async fn store(ctx: &Context) -> Result<&MirrorStore> {
     ctx.state().mirrors.store.get_or_try_init(|| run_blocking(move || MirrorStore::claim(&parent))).await
 }
 
+/// Deletes the mirrors of every node. No node may be running.
+pub(crate) async fn remove_all(ctx: &Context) -> Result<()> {
+    let parent = ctx.config().data_folder.join(FOLDER);
+    run_blocking(move || if parent.exists() { std::fs::remove_dir_all(parent) } else { Ok(()) }).await
+}
+
 /// `None` if no checkpoint has ever been taken with this data folder.
 pub(super) async fn existing_store(ctx: &Context) -> Result<Option<&MirrorStore>> {
     if ctx.config().data_folder.join(FOLDER).is_dir() { store(ctx).await.map(Some) } else { Ok(None) }

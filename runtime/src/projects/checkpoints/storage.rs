@@ -34,13 +34,17 @@ async fn stored_mirrors(ctx: &Context) -> Result<Vec<StoredMirror>> {
     Ok(mirrors::existing_store(ctx).await?.map_or(Ok(Vec::new()), |store| block_in_place(|| store.list()))?)
 }
 
+pub(crate) async fn mirror_bytes(ctx: &Context) -> Result<u64> {
+    Ok(stored_mirrors(ctx).await?.iter().map(|mirror| mirror.bytes).sum())
+}
+
 pub async fn usage(ctx: &Context) -> Result<StorageUse> {
     let storage = ctx.store().load(CheckpointStorage::stream()).await?;
     let oldest = ctx.store().read(&Filter { after: storage.dropped_through, ..reading::recorded() }, 1).await?.pop();
     Ok(StorageUse {
         limit_bytes: storage.limit_bytes,
         change_bytes: ctx.store().blob_bytes_of(CheckpointEventType::Recorded).await?,
-        mirror_bytes: stored_mirrors(ctx).await?.iter().map(|mirror| mirror.bytes).sum(),
+        mirror_bytes: mirror_bytes(ctx).await?,
         oldest: oldest.map(|entry| entry.recorded_at),
     })
 }
@@ -63,6 +67,25 @@ async fn drop_checkpoints(
         Ok::<_, Error>(change)
     };
     ctx.store().commit(origin, decide).await
+}
+
+/// The number of checkpoints up to `through` that have not been dropped by their age or for room.
+pub(crate) async fn count_kept(ctx: &Context, through: Position) -> Result<u64> {
+    let after = ctx.store().load(CheckpointStorage::stream()).await?.dropped_through;
+    Ok(ctx.store().count(&Filter { after, until: Some(through), ..reading::recorded() }).await?.unsigned_abs())
+}
+
+/// Drops the checkpoints up to `until`, a few at a time so that other writes need not wait. Returns their number.
+pub(crate) async fn drop_older(ctx: &Context, origin: &CommandOrigin, until: Position) -> Result<u64> {
+    let mut dropped = 0;
+    loop {
+        let after = ctx.store().load(CheckpointStorage::stream()).await?.dropped_through;
+        let oldest = Filter { after, until: Some(until), ..reading::recorded() };
+        let entries = ctx.store().read(&oldest, MAX_DROPPED_AT_ONCE).await?;
+        let Some(last) = entries.last() else { return Ok(dropped) };
+        drop_checkpoints(ctx, origin, last.position, None).await?;
+        dropped += entries.len() as u64;
+    }
 }
 
 /// Deletes the contents of all the checkpoints of a project's folder, and its mirror.

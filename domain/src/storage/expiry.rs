@@ -1,0 +1,59 @@
+//! Which chats are past their age. Erasing a session also takes its other versions, and what its forks inherited. So a
+//! session stays for as long as any of those must.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::{Millis, SessionKey};
+
+#[derive(Debug)]
+pub struct SessionAge {
+    pub key: SessionKey,
+    /// The session that it was forked from, or is a replay or a judgement of.
+    pub parent: Option<SessionKey>,
+    /// The first session of its chat, if the chat has several versions.
+    pub chat: Option<SessionKey>,
+    pub last_used: Millis,
+    pub is_pinned: bool,
+    pub is_erased: bool,
+    /// It goes with the session that it tests, and never by its own age.
+    pub is_for_testing: bool,
+}
+
+pub struct ExpiredChat {
+    /// One of its versions.
+    pub key: SessionKey,
+    /// Its versions, and all that descends from them.
+    pub family: Vec<SessionKey>,
+}
+
+/// The chats that were last used before `cutoff`. `in_use` are the sessions that other work needs.
+pub fn expired_chats(sessions: &[SessionAge], cutoff: Millis, in_use: &HashSet<SessionKey>) -> Vec<ExpiredChat> {
+    let chat_of: HashMap<_, _> = sessions.iter().map(|it| (&it.key, it.chat.as_ref().unwrap_or(&it.key))).collect();
+    let (mut versions, mut forks) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for session in sessions {
+        let chat = chat_of[&session.key];
+        versions.entry(chat).or_default().push(session);
+        if let Some(parent) = session.parent.as_ref().and_then(|parent| chat_of.get(parent)).filter(|it| **it != chat) {
+            forks.entry(*parent).or_default().push(chat);
+        }
+    }
+    let must_stay =
+        |it: &&SessionAge| !it.is_erased && (it.is_pinned || it.last_used >= cutoff || in_use.contains(&it.key));
+    let family_if_expired = |chat| {
+        let (mut unvisited, mut seen, mut family) = (vec![chat], HashSet::new(), Vec::new());
+        while let Some(chat) = unvisited.pop() {
+            if versions[chat].iter().any(must_stay) {
+                return None;
+            } else if seen.insert(chat) {
+                family.extend(versions[chat].iter().map(|it| it.key.clone()));
+                unvisited.extend(forks.get(chat).into_iter().flatten());
+            }
+        }
+        Some(family)
+    };
+    let mut listed = HashSet::new();
+    let chats = sessions.iter().filter(|it| !it.is_erased && !it.is_for_testing && listed.insert(chat_of[&it.key]));
+    chats
+        .filter_map(|it| Some(ExpiredChat { key: it.key.clone(), family: family_if_expired(chat_of[&it.key])? }))
+        .collect()
+}

@@ -1,0 +1,2 @@
+// Importing one of these adds its language to cronstrue. They export nothing.
+declare module "cronstrue/locales/*" {}

@@ -1,0 +1,4 @@
+//! Keeping data: backups, retention, and what uses the disk.
+
+pub mod backups;
+pub mod retention;
