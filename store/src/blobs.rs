@@ -27,20 +27,27 @@ impl Change {
         BlobHash::new(hash)
     }
 
-    /// Has the events of one type, up to a position, let go of their blobs. A blob that no other event names is deleted.
-    /// With `stream_id`, it is only that stream's events.
-    pub fn release_blobs(&mut self, event_type: EventType<'_>, through: Position, stream_id: Option<&str>) {
-        const EVENTS: &str =
-            "(SELECT position FROM events WHERE event_type = $1 AND position <= $2 AND $3 IN ('', aggregate_id))";
+    /// Has the events of one type, between two positions, let go of their blobs. A blob that no other event names is
+    /// deleted. With `stream_id`, it is only that stream's events.
+    pub fn release_blobs(
+        &mut self,
+        event_type: EventType<'_>,
+        after: Position,
+        through: Position,
+        stream_id: Option<&str>,
+    ) {
+        const IS_RELEASED: &str = "event_type = $1 AND position > $2 AND position <= $3 AND $4 IN ('', aggregate_id)";
+        let released = format!("blob_references WHERE position IN (SELECT position FROM events WHERE {IS_RELEASED})");
         let delete_blobs = format!(
-            "DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_references WHERE position IN {EVENTS}) \
-             AND NOT EXISTS (SELECT 1 FROM blob_references WHERE hash = blobs.hash AND position NOT IN {EVENTS}) \
-             AND {HAS_NO_PATCH}"
+            "DELETE FROM blobs WHERE hash IN (SELECT hash FROM {released}) AND {HAS_NO_PATCH} AND NOT EXISTS \
+             (SELECT 1 FROM blob_references JOIN events USING (position) \
+             WHERE blob_references.hash = blobs.hash AND NOT ({IS_RELEASED}))"
         );
-        self.releases_blobs = true;
-        for statement in [delete_blobs, format!("DELETE FROM blob_references WHERE position IN {EVENTS}")] {
-            self.side_writes.push(Sql::new(statement).bind(event_type.0).bind(through.0).bind(stream_id.unwrap_or("")));
+        for statement in [delete_blobs, format!("DELETE FROM {released}")] {
+            let between = Sql::new(statement).bind(event_type.0).bind(after.0).bind(through.0);
+            self.side_writes.push(between.bind(stream_id.unwrap_or("")));
         }
+        self.releases_blobs = true;
     }
 
     /// Like [`Self::release_blobs`], for one blob of one stream's events.

@@ -60,6 +60,9 @@ pub enum Error {
     NewerBackup(u32),
     #[error("the backup is damaged or cut short: {0}")]
     DamagedBackup(String),
+    /// Its bytes are at fault, and not what they say.
+    #[error("the backup is damaged or cut short: {0}")]
+    UnreadableBackup(std::io::Error),
     #[error("{}", problem::chain_broken(.0))]
     BrokenChain(Position),
     #[error("{} is there already, and is not a backup", .0.display())]

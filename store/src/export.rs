@@ -279,6 +279,11 @@ impl Restorer<'_> {
             return Err(Error::Damaged { line: line.max(1), why: "the file ends before the export does".into() });
         };
         self.flush().await?;
+        if let Some((tx, _)) = &mut self.tx {
+            // An event still names a blob that it has let go of, as a dropped checkpoint does.
+            const DELETE_RELEASED: &str = "DELETE FROM blob_references WHERE NOT EXISTS (SELECT 1 FROM blobs WHERE blobs.hash = blob_references.hash)";
+            tx.query(&Sql::new(DELETE_RELEASED)).await?;
+        }
         // A changed payload is known to be bad only at the end, when no redaction has accounted for it.
         match self.verifier.finish().first_bad {
             Some(bad) => Err(Error::Damaged {

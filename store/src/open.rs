@@ -133,12 +133,13 @@ impl Store {
     /// Creates or migrates the database. Before a migration, a backup is put in `backups`.
     pub async fn open(location: &Location, secret_key: SecretKey, backups: Option<&BackupFolder>) -> Result<Self> {
         let OpenPools { log, read_models, lock_files } = OpenPools::open(location, &secret_key, backups).await?;
-        let store = Self::from_pools(location, secret_key, log, read_models, lock_files).await?;
+        // The lock also waits for a restore, which must end before the head is read.
         if location.engine() == Engine::Postgres {
-            let mut tx = store.log_writer.begin(APPEND_LOCK).await?;
+            let mut tx = log.writer.begin(APPEND_LOCK).await?;
             tx.withhold_from_public_roles(&Vec::from_iter(all_tables())).await?;
             tx.commit().await?;
         }
+        let store = Self::from_pools(location, secret_key, log, read_models, lock_files).await?;
         store.encrypt_plain_secrets().await?;
         Ok(store)
     }

@@ -76,8 +76,11 @@ pub async fn restore(cli: &Cli, path: &Path, replace: bool) -> Result<()> {
     let ctx = studio.context(Principal::CommandLine);
     inspect::wait_for_projections(&ctx).await?;
     let stopped = restore::finish(&ctx).await?;
-    if stopped > 0 {
-        println!("Turns that were under way in the backup, and are now stopped: {stopped}.");
+    if stopped.turns > 0 {
+        println!("Turns that were under way in the backup, and are now stopped: {}.", stopped.turns);
+    }
+    if stopped.retention {
+        println!("Retention is now off, so that it does not erase what was restored. Turn it on again in Settings.");
     }
     Ok(())
 }

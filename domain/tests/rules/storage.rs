@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use proptest::prelude::*;
 use studio_domain::storage::backups::{BackupInterval, BackupSchedule, ScheduledTry};
-use studio_domain::storage::expiry::{SessionAge, expired_chats};
-use studio_domain::{Millis, SessionKey};
+use studio_domain::storage::expiry::{Cutoff, SessionAge, expired_chats};
+use studio_domain::{Millis, Position, SessionKey};
 
 const HOUR: i64 = 3_600_000;
+const CUTOFF: Cutoff = Cutoff { time: Millis(10), position: Position(5) };
 
 #[test]
 fn a_backup_is_due_after_its_interval_soon_after_a_failure_and_at_once_after_a_wrong_clock() {
@@ -45,6 +46,9 @@ fn sessions() -> impl Strategy<Value = Vec<SessionAge>> {
                 is_pinned,
                 is_erased,
                 is_for_testing: false,
+                position: Position(1),
+                is_of_team: false,
+                informed: Vec::new(),
             });
         }
         all
@@ -67,7 +71,7 @@ proptest! {
             staying.push(needed);
         }
 
-        let expired = expired_chats(&sessions, Millis(10), &in_use);
+        let expired = expired_chats(&sessions, CUTOFF, &in_use);
         for session in sessions.iter().filter(|it| !it.is_erased) {
             let named = |chat: &SessionKey| sessions.iter().any(|it| it.key == *chat && is_same_chat(it, session));
             let stays = staying.iter().any(|it| it.key == session.key);

@@ -62,6 +62,9 @@ pub trait Projection: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// An SQL condition under which the admins see a row, whatever its resource.
     const ALSO_SHOWN_TO_ADMINS: Option<&'static str> = None;
 
+    /// The paths of fields that mean nothing to a reader, and are not shown among an event's changes.
+    const BOOKKEEPING: &'static [&'static str] = &[];
+
     /// What decides who may see the row that this entry begins.
     fn resource(entry: &Entry) -> Resource {
         entry.resource()

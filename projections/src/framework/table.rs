@@ -131,7 +131,9 @@ impl<P: Projection> Table for PhantomData<P> {
         };
         let row = refold::<P>(store, vec![source], decoded.entry.position.previous()).await?.remove(&key);
         let before = serde_json::to_value(&row)?;
-        Ok(compare(P::NAME, "", &before, &serde_json::to_value(P::reduce(row, decoded))?))
+        let mut differences = compare(P::NAME, "", &before, &serde_json::to_value(P::reduce(row, decoded))?);
+        differences.retain(|difference| !P::BOOKKEEPING.contains(&difference.field.as_str()));
+        Ok(differences)
     }
 }
 

@@ -45,16 +45,18 @@ impl Reader<'_> {
         Ok(self.get(&Retention::stream().id).await?.unwrap_or_default())
     }
 
-    /// Of every session, whoever may see it. Oldest first.
+    /// Of every session, whoever may see it. Oldest first. `informed` is left empty.
     pub async fn session_ages(&self) -> Result<Vec<SessionAge>> {
-        const AGES: &str =
-            "SELECT id, parent, chat, updated_at, pinned, erased, for_testing FROM sessions ORDER BY updated_at";
+        const AGES: &str = "SELECT id, parent, chat, updated_at, pinned, erased, for_testing, position, team FROM sessions ORDER BY position";
         let age = |row: &Row| {
             Ok(SessionAge {
                 key: SessionKey::new(row.get::<String>(0)?),
                 parent: row.get::<Option<String>>(1)?.map(SessionKey::new),
                 chat: row.get::<Option<String>>(2)?.map(SessionKey::new),
                 last_used: Millis(row.get(3)?),
+                position: Position(row.get(7)?),
+                is_of_team: row.get::<Option<&str>>(8)?.is_some(),
+                informed: Vec::new(),
                 is_pinned: row.get::<i64>(4)? == 1,
                 is_erased: row.get::<i64>(5)? == 1,
                 is_for_testing: row.get::<i64>(6)? == 1,

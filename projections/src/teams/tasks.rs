@@ -63,6 +63,7 @@ impl Projection for TaskRow {
     ];
     const INDEXES: &[&str] =
         &["deleted, position", "done_at, cycle_ms", "board, lane, deleted", "agent_chain", "has_dependencies"];
+    const BOOKKEEPING: &[&str] = &["start.version"];
 
     fn position(&self) -> Position {
         self.position

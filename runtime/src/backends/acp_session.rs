@@ -7,17 +7,17 @@ use studio_agents::{AcpAgent, McpServer, ResumableSession, SessionOptions};
 use studio_domain::chat::run::{Prompt, RecoveryPoint, Run};
 use studio_domain::chat::session::{AcpSettings, Session, SessionCommand};
 use studio_domain::gate::mode::Mode;
-use studio_domain::history::redaction::RedactionEventType;
 use studio_domain::{CommandError, Problem, problem};
 use studio_host::studio_yaml::{self, DEFAULT_WORKSPACE};
 use studio_projections::Page;
 use studio_projections::chat::runs::{RunRow, RunStatus};
-use studio_store::{Change, Filter, Loaded};
+use studio_store::{Change, Loaded};
 
 use super::connection::monitor;
 use crate::chat::model_input::assemble;
 use crate::chat::sessions::TargetRequest;
 use crate::gate::confinement::Enforcement;
+use crate::history::erasure;
 use crate::{Context, Result, backends};
 
 /// How many earlier runs to search for the previous turn. This is enough to skip the summaries between two turns.
@@ -153,11 +153,9 @@ async fn resumable_session(ctx: &Context, run: &RunRow, wanted_place: &str) -> R
     let runs = ctx.read().await?.without_timeout().runs(&run.session_key, page).await?;
     let is_in_history = |run: &RunRow| run.summary_through.is_none() && !run.is_withdrawn();
     let Some(last) = runs.into_iter().find(is_in_history) else { return Ok(None) };
-    let redactions =
-        Filter { after: last.position, event_types: vec![RedactionEventType::Redacted.into()], ..Filter::default() };
     if last.backend != run.backend
         || !matches!(last.status, RunStatus::Completed | RunStatus::Cancelled)
-        || !ctx.store().read(&redactions, 1).await?.is_empty()
+        || erasure::latest_removal_of_content(ctx, last.position).await?.is_some()
         || !assemble::prompt_of(ctx, &last).await?.history.is_empty()
     {
         return Ok(None);

@@ -107,8 +107,14 @@ async fn take_and_record(ctx: &Context, reason: BackupReason, keep: Option<u32>)
         .await?;
 
     if let (Ok(new), Some(keep)) = (taken, keep) {
-        let others = own_backups(ctx).await?.into_iter().filter(|it| it.facts.reason == reason && it.path != new.path);
-        for old in others.skip(keep.saturating_sub(1) as usize) {
+        let mut others = Vec::new();
+        for other in own_backups(ctx).await?.into_iter().filter(|it| it.facts.reason == reason && it.path != new.path) {
+            // After a restore, a later backup may be the only copy of the events that the restore left out.
+            if ctx.store().hash_at(other.facts.head).await?.as_ref() == Some(&other.facts.head_hash) {
+                others.push(other);
+            }
+        }
+        for old in others.iter().skip(keep.saturating_sub(1) as usize) {
             delete(ctx, &ctx.origin(), &old.name()).await?;
         }
     }

@@ -3,21 +3,17 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use studio_domain::chat::run::RunEventType;
-use studio_domain::chat::session::SessionEventType;
 use studio_domain::gate::record::RecordEventType;
 use studio_domain::history::redaction::blobs_in;
-use studio_domain::replay::case::CaseEventType;
-use studio_domain::storage::expiry::{ExpiredChat, expired_chats};
+use studio_domain::storage::expiry::{Cutoff, ExpiredChat, expired_chats};
 use studio_domain::storage::retention::{
     ExpiredCounts, Retention, RetentionEvent, RetentionEventType, RetentionPolicy, days_before,
 };
 use studio_domain::teams::dispatch::Dispatch;
-use studio_domain::{Millis, Position, SessionKey};
+use studio_domain::{Position, SessionKey};
 use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, Commit, Filter, now};
 
-use crate::chat::{sessions, versions};
 use crate::cluster::leader;
 use crate::history::erasure;
 use crate::projects::checkpoints::storage;
@@ -27,7 +23,6 @@ use crate::{Context, Error, Result};
 const DAY: Duration = Duration::from_secs(24 * 3600);
 /// A daily pass must be due at two looks that are this far apart. A clock that is wrong for a moment erases nothing.
 const LOOK_INTERVAL: Duration = Duration::from_secs(600);
-const CHATS_AT_ONCE: usize = 100;
 const REQUESTS_AT_ONCE: usize = 2000;
 
 async fn add_event(change: &mut Change, event: RetentionEvent) -> Result<()> {
@@ -55,18 +50,23 @@ pub async fn set(
     ctx.store().commit(origin, decide).await
 }
 
+async fn cutoff(ctx: &Context, days: u32) -> Result<Cutoff> {
+    let time = days_before(now(), days);
+    Ok(Cutoff { time, position: ctx.store().all_older_through(time).await? })
+}
+
 /// What a policy would erase now, of everyone's data. The requests of the chats that go are counted too.
 pub async fn preview(ctx: &Context, policy: RetentionPolicy) -> Result<ExpiredCounts> {
-    let (ctx, policy, now) = (&ctx.unrestricted(), policy.checked()?, now());
+    let (ctx, policy) = (&ctx.unrestricted(), policy.checked()?);
     let mut counts = ExpiredCounts::default();
     if let Some(days) = policy.chat_days {
-        counts.chats = find_expired_chats(ctx, &ctx.read().await?, days_before(now, days)).await?.len() as u64;
+        counts.chats = find_expired_chats(ctx, &ctx.read().await?, cutoff(ctx, days).await?).await?.len() as u64;
     }
     if let Some(days) = policy.model_request_days {
-        counts.model_requests = find_expired_requests(ctx, days_before(now, days)).await?.len() as u64;
+        counts.model_requests = find_expired_requests(ctx, cutoff(ctx, days).await?).await?.len() as u64;
     }
     if let Some(days) = policy.checkpoint_days {
-        counts.checkpoints = storage::count_kept(ctx, ctx.store().position_at(days_before(now, days)).await?).await?;
+        counts.checkpoints = storage::count_kept(ctx, cutoff(ctx, days).await?.position).await?;
     }
     Ok(counts)
 }
@@ -83,16 +83,20 @@ async fn sessions_in_use(ctx: &Context, reader: &Reader<'_>) -> Result<HashSet<S
     Ok(keys)
 }
 
-async fn find_expired_chats(ctx: &Context, reader: &Reader<'_>, cutoff: Millis) -> Result<Vec<ExpiredChat>> {
-    Ok(expired_chats(&reader.session_ages().await?, cutoff, &sessions_in_use(ctx, reader).await?))
+async fn find_expired_chats(ctx: &Context, reader: &Reader<'_>, cutoff: Cutoff) -> Result<Vec<ExpiredChat>> {
+    let mut sessions = reader.session_ages().await?;
+    for session in sessions.iter_mut().filter(|it| it.is_of_team && !it.is_erased && it.is_older_than(cutoff)) {
+        session.informed = erasure::sessions_informed_by(ctx, &session.key).await?;
+    }
+    Ok(expired_chats(&sessions, cutoff, &sessions_in_use(ctx, reader).await?))
 }
 
 /// The positions of the requests that still have their content. Open turns and saved tests keep theirs.
-async fn find_expired_requests(ctx: &Context, cutoff: Millis) -> Result<Vec<Position>> {
+async fn find_expired_requests(ctx: &Context, cutoff: Cutoff) -> Result<Vec<Position>> {
     let reader = ctx.read().await?;
     let mut in_use: HashSet<_> = reader.open_runs(None).await?.iter().map(|run| run.id.to_string()).collect();
     in_use.extend(reader.cases_in_suites().await?.iter().map(|case| case.run.to_string()));
-    let until = Some(ctx.store().position_at(cutoff).await?);
+    let until = Some(cutoff.position);
     let mut pages = ctx.store().pages(Filter {
         until,
         event_types: vec![RecordEventType::ModelCallStarted.into()],
@@ -100,7 +104,7 @@ async fn find_expired_requests(ctx: &Context, cutoff: Millis) -> Result<Vec<Posi
     });
     let mut positions = Vec::new();
     while let Some(entries) = pages.next().await? {
-        for entry in entries.iter().filter(|entry| entry.recorded_at <= cutoff && !in_use.contains(&entry.stream_id)) {
+        for entry in entries.iter().filter(|entry| !in_use.contains(&entry.stream_id)) {
             positions.extend(blobs_in(&entry.event_type, &entry.json()?).next().map(|_| entry.position));
         }
     }
@@ -112,55 +116,29 @@ async fn still_holds(ctx: &Context, policy: RetentionPolicy) -> Result<bool> {
     Ok(ctx.read().await?.retention().await?.policy == policy)
 }
 
-/// Deletes the next few expired chats, and returns them. A chat that is used meanwhile makes this start again.
-async fn delete_next_chats(ctx: &Context, cutoff: Millis, tried: &HashSet<SessionKey>) -> Result<Vec<SessionKey>> {
-    let chosen = parking_lot::Mutex::new(Vec::new());
-    let decide = |mut change: Change| async {
-        let reader = ctx.read().await?;
-        let expired = find_expired_chats(ctx, &reader, cutoff).await?.into_iter();
-        let next: Vec<_> = expired.filter(|chat| !tried.contains(&chat.key)).take(CHATS_AT_ONCE).collect();
-        let families = next.iter().flat_map(|chat| chat.family.clone()).collect();
-        change.expect_none_in(families, RunEventType::Requested, reader.position);
-        for event_type in [SessionEventType::Pinned, SessionEventType::Forked, CaseEventType::Saved] {
-            change.expect_at_most(0, event_type, reader.position);
+async fn erase_chats(ctx: &Context, policy: RetentionPolicy, cutoff: Cutoff) -> Result<u64> {
+    let reader = ctx.read().await?;
+    let mut erased = 0;
+    for chat in find_expired_chats(ctx, &reader, cutoff).await? {
+        if !still_holds(ctx, policy).await? {
+            break;
         }
-        let keys: Vec<_> = next.into_iter().map(|chat| chat.key).collect();
-        for key in versions::with_other_versions(ctx, &mut change, &keys).await? {
-            sessions::end_session(ctx, &mut change, &key).await?;
-        }
-        *chosen.lock() = keys;
-        Ok::<_, Error>(change)
-    };
-    ctx.store().commit(&ctx.origin(), decide).await?;
-    Ok(chosen.into_inner())
-}
-
-async fn erase_chats(ctx: &Context, policy: RetentionPolicy, cutoff: Millis) -> Result<u64> {
-    let (mut tried, mut erased) = (HashSet::new(), 0);
-    while still_holds(ctx, policy).await?
-        && let keys = delete_next_chats(ctx, cutoff, &tried).await?
-        && !keys.is_empty()
-    {
-        for key in keys {
-            match erasure::erase_expired_chat(ctx, &ctx.origin(), &key).await {
-                Ok(_) => erased += 1,
-                Err(Error::Refused(why)) => tracing::warn!("the chat {key} is left for the next day: {why}"),
-                Err(error) => return Err(error),
-            }
-            tried.insert(key);
+        match erasure::erase_expired_chat(ctx, &chat, reader.position).await {
+            Ok(()) => erased += 1,
+            Err(Error::Refused(why)) => tracing::info!("the chat {} is left for the next pass: {why}", chat.key),
+            Err(error) => return Err(error),
         }
     }
     Ok(erased)
 }
 
 async fn apply(ctx: &Context, policy: RetentionPolicy) -> Result<()> {
-    let now = now();
     let mut erased = ExpiredCounts::default();
     if let Some(days) = policy.model_request_days {
-        let cutoff = days_before(now, days);
+        let cutoff = cutoff(ctx, days).await?;
         for positions in find_expired_requests(ctx, cutoff).await?.chunks(REQUESTS_AT_ONCE) {
             if still_holds(ctx, policy).await? {
-                erasure::erase_model_requests(ctx, &ctx.origin(), cutoff, positions).await?;
+                erasure::erase_model_requests(ctx, &ctx.origin(), cutoff.time, positions).await?;
                 erased.model_requests += positions.len() as u64;
             }
         }
@@ -168,12 +146,12 @@ async fn apply(ctx: &Context, policy: RetentionPolicy) -> Result<()> {
     if let Some(days) = policy.checkpoint_days
         && still_holds(ctx, policy).await?
     {
-        let until = ctx.store().position_at(days_before(now, days)).await?;
+        let until = cutoff(ctx, days).await?.position;
         erased.checkpoints = storage::drop_older(ctx, &ctx.origin(), until).await?;
         ctx.store().truncate_wal().await?;
     }
     if let Some(days) = policy.chat_days {
-        erased.chats = erase_chats(ctx, policy, days_before(now, days)).await?;
+        erased.chats = erase_chats(ctx, policy, cutoff(ctx, days).await?).await?;
     }
     // A policy that was set meanwhile has not had its pass.
     let decide = |mut change: Change| async {

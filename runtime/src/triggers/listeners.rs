@@ -21,6 +21,7 @@ use super::{event_payload, file_watcher, webhook_sender, work};
 use crate::access::chat_readers::OtherReaders;
 use crate::access::people;
 use crate::cluster::leader;
+use crate::storage::restore;
 use crate::version::version_of;
 use crate::{Context, Result};
 
@@ -116,7 +117,9 @@ async fn recover(ctx: &Context) -> Result<()> {
 async fn hear_events(ctx: Context, row: TriggerRow) -> Result<()> {
     let types =
         row.spec.event_types.iter().flat_map(|pattern| event_types::expand(pattern)).map(String::from).collect();
-    let mut feed = EventFeed::new(&ctx, format!("trigger {}", row.id), types, row.listens_since.0).await?;
+    // A backup does not say which of its events were turned away, and today they might pass.
+    let after = row.listens_since.0.max(restore::latest(&ctx).await?);
+    let mut feed = EventFeed::new(&ctx, format!("trigger {}", row.id), types, after).await?;
     loop {
         let entry = feed.next().await?;
         let Some(theirs) = work::owners_context(&ctx, &row).await? else { continue };

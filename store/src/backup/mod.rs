@@ -102,7 +102,7 @@ pub async fn check(file: impl Read) -> Result<BackupFacts> {
 
 fn as_damaged(error: Error) -> Error {
     match error {
-        Error::Io(error) => Error::DamagedBackup(error.to_string()),
+        Error::Io(error) => Error::UnreadableBackup(error),
         Error::Damaged { why, .. } => Error::DamagedBackup(why),
         other => other,
     }

@@ -18,6 +18,8 @@ use crate::secrets::select_secrets;
 use crate::sql::{Db, Sql};
 use crate::{Error, Result, SecretKey, Store, now};
 
+const SPARED_BYTES: u64 = 100_000_000;
+
 #[derive(Clone, Copy)]
 pub enum BackupTarget<'a> {
     In(&'a BackupFolder),
@@ -32,6 +34,24 @@ impl<T: Write> Write for Blocking<T> {
 
     fn flush(&mut self) -> std::io::Result<()> {
         block_in_place(|| self.0.flush())
+    }
+}
+
+/// Stops short of filling its disk, which the log may be on too.
+struct SparingFile<'a>(&'a File);
+
+impl Write for SparingFile<'_> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        // Some network file systems give no size.
+        let disk = rustix::fs::fstatvfs(self.0).ok().filter(|disk| disk.f_blocks > 0);
+        if disk.is_some_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < SPARED_BYTES) {
+            return Err(rustix::io::Errno::NOSPC.into());
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush()
     }
 }
 
@@ -62,13 +82,15 @@ impl Snapshot {
 }
 
 async fn write(mut snapshot: Snapshot, header: &Header, file: &File, progress: impl Fn(Position)) -> Result<()> {
-    let mut out = BufWriter::with_capacity(BUFFER_BYTES, Blocking(GzEncoder::new(file, Compression::new(3))));
+    let mut out =
+        BufWriter::with_capacity(BUFFER_BYTES, Blocking(GzEncoder::new(SparingFile(file), Compression::new(3))));
     writeln!(out, "{}", serde_json::to_string(header)?)?;
     if let Some(position) = snapshot.export(&mut out, None, progress).await?.first_bad {
         return Err(Error::BrokenChain(position));
     }
     let Blocking(encoder) = out.into_inner().map_err(|error| error.into_error())?;
-    Ok(block_in_place(|| encoder.finish()?.sync_all())?)
+    let SparingFile(file) = block_in_place(|| encoder.finish())?;
+    Ok(tokio::fs::File::from_std(file.try_clone()?).sync_all().await?)
 }
 
 pub(super) async fn take(

@@ -153,7 +153,14 @@ pub(crate) struct Verifier {
     pub broken: Option<Position>,
     /// The current hashes of the payloads that differ from what was first hashed. A later redaction must account for
     /// each.
-    replaced: BTreeMap<Position, String>,
+    replaced: BTreeMap<Position, [u8; 16]>,
+}
+
+/// Half of a hash, because millions of them may wait for their redactions.
+fn shortened(hash: &str) -> [u8; 16] {
+    let mut bytes = [0; 16];
+    bytes.copy_from_slice(&Sha256::digest(hash)[..16]);
+    bytes
 }
 
 impl Verifier {
@@ -167,14 +174,14 @@ impl Verifier {
         self.head_hash = record.hash.to_string();
         let payload_hash = digest([&*record.salt, &*record.payload]);
         if payload_hash != record.payload_hash {
-            self.replaced.insert(self.head, payload_hash);
+            self.replaced.insert(self.head, shortened(&payload_hash));
         }
         if record.event_type == RedactionEventType::Redacted.0
             && let Ok(RedactionEvent::Redacted { replacements, .. }) =
                 RedactionEvent::decode(&record.event_type, &record.event_version, &record.payload)
         {
             for replacement in replacements.iter().filter(|replacement| replacement.position < self.head) {
-                if self.replaced.get(&replacement.position) == Some(&replacement.hash) {
+                if self.replaced.get(&replacement.position) == Some(&shortened(&replacement.hash)) {
                     self.replaced.remove(&replacement.position);
                 }
             }

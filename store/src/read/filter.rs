@@ -7,7 +7,7 @@ use studio_domain::{Millis, Position, SessionKey};
 
 use super::chain;
 use crate::sql::{Db, Sql};
-use crate::{Entry, Result, Store};
+use crate::{Entry, Result, Store, now};
 
 /// The events that give a stream its name. A search for that name also finds the stream's other events.
 const NAMING_EVENT_TYPES: &str = "'task.created', 'task.edited', 'agent.created', 'agent.edited', \
@@ -212,6 +212,16 @@ impl Store {
         // An earlier time can follow the latest one only if the clock was set back. Only then is the log scanned.
         let was_set_back = find(Sql::new(FOLLOWING_IF_EARLIER).bind(time.0).bind(latest)).await? > 0;
         Ok(Position(if was_set_back { find(Sql::new(LAST_BY_POSITION).bind(time.0)).await? } else { latest }))
+    }
+
+    /// The last position up to which every event is from `time` or before. An event that a slow clock has dated earlier
+    /// than those before it does not count as old. One that is dated in the future says nothing.
+    pub async fn all_older_through(&self, time: Millis) -> Result<Position> {
+        const FIRST_YOUNGER: &str = "SELECT min(position) FROM events WHERE recorded_at > $1 AND recorded_at <= $2";
+        let head = self.head().await?;
+        let first = self.log.first(&Sql::new(FIRST_YOUNGER).bind(time.0).bind(now().0)).await?;
+        let first: Option<i64> = first.map_or(Ok(None), |row| row.get(0))?;
+        Ok(first.map_or(head, |first| Position(first).previous()))
     }
 
     /// Every entry of `sources` up to `until`, in order. A session's entries leave out the deltas of its messages.

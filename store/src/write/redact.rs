@@ -55,9 +55,20 @@ impl Store {
     pub async fn truncate_wal(&self) -> Result<bool> {
         let mut is_clean = true;
         for db in [&self.log_writer, &self.read_models.writer].into_iter().filter(|db| matches!(db, Db::Sqlite(_))) {
-            let outcome = db.first(&Sql::new("PRAGMA wal_checkpoint(TRUNCATE)")).await?;
-            is_clean &= outcome.map(|row| row.get::<i64>(0)).transpose()? == Some(0);
+            is_clean &= truncate_wal_of(db).await?;
         }
         Ok(is_clean)
     }
+}
+
+/// A try holds up all writes while it waits for the readers, and a backup reads for minutes. So each try is short.
+async fn truncate_wal_of(writer: &Db) -> Result<bool> {
+    const TRY: &str = "PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 5000";
+    for _ in 0..12 {
+        if writer.query(&Sql::new(TRY)).await?.get(1).map(|row| row.get::<i64>(0)).transpose()? == Some(0) {
+            return Ok(true);
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+    }
+    Ok(false)
 }

@@ -25,6 +25,7 @@ test("a browser gets its own language and no other, in screens, the audit trail 
     if (code !== "en") {
       const [texts, server] = [read(`frontend/src/locales/${code}`), read(`domain/locales/${code}`)];
       await expect(page.getByRole("heading", { level: 1 })).toHaveText(texts.screens.storage);
+      await expect(page.getByText(texts.retention.forEver, { exact: true })).toHaveCount(3);
       await page.getByRole("button", { name: texts.checkpoints.change }).last().click();
       await page.getByRole("spinbutton").first().fill("0");
       await expect(page.getByRole("dialog").getByRole("alert")).toContainText(server.terms.chatDays, {
@@ -33,8 +34,9 @@ test("a browser gets its own language and no other, in screens, the audit trail 
       await page.goto(`${studio.url}/audit`);
       await expect(page.getByText(server.texts["asked for a backup"])).toBeVisible();
       await page.goto(`${studio.url}/jobs`);
-      await expect(page.getByRole("main")).toContainText("04:30");
-      await expect(page.getByRole("main")).not.toContainText("Monday");
+      await page.getByText("Tides").click();
+      const monday = new Date(2024, 0, 1).toLocaleDateString(code, { weekday: "long" });
+      await expect(page.getByRole("main")).toContainText(monday, { ignoreCase: true });
     }
     expect([...fetched]).toEqual(code === "en" ? [] : [code]);
     await context.close();

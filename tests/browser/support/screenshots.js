@@ -9,7 +9,7 @@ const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-US" });
 await page.context().addCookies([{ name: "hermes-auth", value: process.env.STUDIO_TOKEN, url }]);
 const screens = await demoScreens(url);
-for (const name of ["chat", "debugger", "mission"]) {
+for (const name of ["debugger", "mission"]) {
   await page.goto(url + screens[name]);
   await settle(page);
   // An approval's buttons are enabled after a short delay.

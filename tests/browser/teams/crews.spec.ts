@@ -137,7 +137,7 @@ test("a member's request names it, and without a backend the screens say what th
     await page.goto(`${studio.url}/${screen}`);
     await expect(page.getByRole("main")).toContainText("The backend cannot be reached");
   }
-  await expect(page.getByRole("img", { name: "Needs a backend" })).toHaveCount(1);
+  await expect(page.getByRole("link", { name: "Needs a backend" })).toHaveText(["Schedules", "Jobs"]);
   await goTo(page, "Agents");
   await expect(page.getByRole("main").getByRole("img", { name: "Needs a Hermes home" })).toHaveCount(4);
 });

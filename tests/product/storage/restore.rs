@@ -153,3 +153,35 @@ async fn a_database_is_not_migrated_until_its_backup_has_been_taken() {
     let backup = unpacked(&format!("{}/{}", text(&list["folder"]), text(&list["backups"][0]["name"])));
     assert_eq!(backup.split_once('\n').unwrap().1, export, "the older release can import what follows the header");
 }
+
+#[tokio::test]
+async fn a_restore_turns_retention_off_keeps_later_backups_and_wakes_no_trigger() {
+    let (_, mut studio) = Home::with_studio().await;
+    let project = studio.add_project(&[]).await;
+    let fields =
+        json!({ "source": "event", "eventTypes": ["task.created"], "projectId": project.id, "prompt": "Look." });
+    let trigger = studio.add_trigger(fields).await;
+    let card = studio.add_card(json!({ "title": "Elsewhere at first" })).await;
+    studio.add_card(json!({ "title": "First", "projectId": project.id })).await;
+    studio.deliveries(&trigger, 1).await;
+    studio.patch(&format!("/api/tasks/{card}"), json!({ "projectId": project.id })).await.ok();
+    studio.put("/api/retention", json!({ "policy": { "chatDays": 30 } })).await.ok();
+    let backup = back_up(&studio.setup).await;
+    let schedule_one = async |studio: &Studio| {
+        studio.put("/api/backup-schedule", json!({ "schedule": { "every": "day", "keep": 1 } })).await.ok();
+        until("it is taken", async || !studio.events("type=backup.taken").await.is_empty()).await;
+    };
+    schedule_one(&studio).await;
+    studio.stop().await;
+
+    assert!(studio.setup.run(&["restore", "--replace", &backup]).await.unwrap().contains("Retention is now off"));
+    let studio = studio.setup.start().await;
+    assert_eq!(studio.get("/api/retention").await["policy"]["chatDays"], json!(null));
+    schedule_one(&studio).await;
+    studio.add_card(json!({ "title": "Second", "projectId": project.id })).await;
+    let deliveries = studio.deliveries(&trigger, 2).await;
+    let newest = studio.get(&format!("/api/trigger-deliveries/{}", text(&deliveries[1]["id"]))).await;
+    assert!(newest.to_string().contains("Second"), "{newest}");
+    let reasons = each(&studio.get("/api/backups").await["backups"], "reason");
+    assert_eq!(reasons, json!(["scheduled", "restore", "scheduled", "manual"]));
+}

@@ -5,6 +5,7 @@ use crate::support::*;
 on_both_engines! {
     old_chats_are_erased_unless_something_still_needs_them,
     old_requests_and_checkpoints_go_and_their_chat_stays,
+    a_turn_that_a_slow_clock_has_dated_early_makes_nothing_old,
 }
 
 /// A server whose clock is ten days slow.
@@ -79,4 +80,36 @@ async fn old_requests_and_checkpoints_go_and_their_chat_stays(engine: Engine) {
     assert_eq!(studio.history(&old.session).await, history);
     assert_eq!(studio.get("/api/log/verify").await["valid"], true);
     assert_eq!(studio.get("/api/retention/preview?modelRequestDays=7").await["expired"]["modelRequests"], 0);
+}
+
+async fn a_turn_that_a_slow_clock_has_dated_early_makes_nothing_old(engine: Engine) {
+    let setup = Setup::new(engine, &Rig::shared()).await;
+    let mut studio = setup.start().await;
+    let turn = studio.work_in(&studio.add_project(&[]).await, "echo kept > kept.txt").await;
+    studio.stop().await;
+    let mut slow = ten_days_ago(&setup).await;
+    slow.chat(&turn.session, "[[say Today, by a slow clock.]]").await;
+    slow.stop().await;
+
+    let erased =
+        set_policy(&setup.start().await, json!({ "chatDays": 7, "modelRequestDays": 7, "checkpointDays": 7 })).await;
+    assert_eq!(erased, json!({ "chats": 0, "modelRequests": 0, "checkpoints": 0 }));
+}
+
+#[tokio::test]
+async fn a_crews_chat_stays_while_one_that_was_sent_its_result_does() {
+    let setup = Setup::sqlite().await.portable();
+    let mut then = ten_days_ago(&setup).await;
+    let crew = then.add_crew(&["kai", "ada"]).await;
+    let dispatch = then.dispatch(&crew, json!({ "task": "[[say Sounded.]]", "strategy": "sequential" })).await;
+    let steps = then.finished(&dispatch, "completed").await["steps"].take();
+    then.stop().await;
+    let studio = setup.start().await;
+
+    for (pinned, expired) in [(0, 1), (1, 0)] {
+        let key = text(&steps[pinned]["sessionKey"]);
+        studio.change(key, json!({ "pinned": true })).await.ok();
+        assert_eq!(studio.get("/api/retention/preview?chatDays=7").await["expired"]["chats"], expired);
+        studio.change(key, json!({ "pinned": false })).await.ok();
+    }
 }

@@ -171,3 +171,11 @@ async fn behind_the_proxy_either_node_serves_and_one_takes_over_from_the_other()
     assert_eq!(second.ended(&sent, "completed").await["output"], tokens(40));
     assert_eq!(second.events("type=run.taken_over").await.len(), 1);
 }
+
+#[tokio::test]
+async fn a_backup_fails_before_it_fills_the_logs_disk() {
+    let (studio, _) = on_a_small_disk().await;
+    studio.request("POST", "/api/backups").await.ok();
+    assert!(text(&studio.inbox_item("failure").await["error"]).contains("No space left"));
+    assert_eq!(studio.get("/api/backups").await["backups"], json!([]));
+}

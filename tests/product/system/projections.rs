@@ -83,6 +83,9 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.post(&format!("{webhook}/test"), json!({})).await.ok();
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     studio.tell_inbox("dismiss", &studio.inbox_item("result").await).await.ok();
+    studio.put("/api/retention", json!({ "policy": { "chatDays": 30 } })).await.ok();
+    studio.request("POST", "/api/backups").await.ok();
+    until("the backup is taken", async || studio.get("/api/backups").await["isUnderWay"] == false).await;
     let member = studio.add_person("member", "member").await;
     studio.share(&sent.session, &member, "read").await.ok();
     member.post("/api/tokens", json!({ "name": "script", "scopes": ["read"] })).await.created();

@@ -55,7 +55,7 @@ export function Sidebar({ footer }: { footer?: ReactNode }): ReactNode {
         <img src="icon.svg" alt="" className="size-7" />
         {t("product")}
       </p>
-      <div className="grid auto-cols-fr grid-flow-col gap-2 px-2">
+      <div className="flex flex-wrap gap-2 whitespace-nowrap px-2 *:grow">
         <MembersOnly>
           <Button
             icon={Add01Icon}

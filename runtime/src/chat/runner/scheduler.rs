@@ -180,7 +180,7 @@ mod tests {
             "id": number.to_string(), "session_key": session.to_string(), "position": number, "correlation_id": "",
             "queued": number, "latest": number, "user": "owner",
             "status": "queued", "backend": (session % 2).to_string(), "tenure": 0, "stop_requested": false,
-            "requested_at": 0, "updated_at": 0, "is_compacting": false,
+            "requested_at": 0, "updated_at": 0, "is_compacting": false, "has_review": false,
         }))
         .unwrap()
     }

@@ -158,7 +158,7 @@ pub(super) async fn ancestors(ctx: &Context, key: &SessionKey) -> Result<Vec<Ses
 }
 
 /// The sessions whose steps were sent what has changed: a predecessor's result, or the goal or plan.
-async fn sessions_of_dependent_steps(ctx: &Context, streams: BTreeSet<&str>) -> Result<Vec<SessionKey>> {
+pub(super) async fn sessions_of_dependent_steps(ctx: &Context, streams: BTreeSet<&str>) -> Result<Vec<SessionKey>> {
     let reader = ctx.read().await?;
     let mut dispatches = BTreeSet::new();
     let mut sessions = Vec::new();

@@ -1,5 +1,6 @@
 //! Erasing a session or a dispatch, and removing one text from everywhere.
 
+mod by_age;
 mod copies;
 pub(crate) mod log_files;
 pub(crate) mod outbox;
@@ -15,13 +16,16 @@ use studio_domain::history::redaction::{RedactedText, Redaction, RedactionEvent,
 use studio_domain::jobs::job::JobEventType;
 use studio_domain::replay::case::CaseEventType;
 use studio_domain::teams::dispatch::{Dispatch, DispatchEventType, DispatchPurpose};
-use studio_domain::{Aggregate, CommandError, DispatchId, Millis, Position, Problem, SessionKey, problem};
-use studio_store::{Change, CommandOrigin, Commit, Filter};
+use studio_domain::{Aggregate, CommandError, DispatchId, Position, Problem, SessionKey, problem};
+use studio_store::{Change, CommandOrigin, Filter};
 
+pub(crate) use self::by_age::{
+    erase_expired_chat, erase_model_requests, latest_removal_of_content, sessions_informed_by,
+};
 pub(crate) use self::outbox::{clean_files_after_removals, remove_outdated_copies};
 use self::plan::{
     Part, deliveries_that_started, erase_model_input, parts_of_runs, parts_of_session, plan_erasure, plan_redaction,
-    plan_request_erasure, review_cards,
+    review_cards,
 };
 use super::fingerprints;
 use crate::access::people;
@@ -103,7 +107,7 @@ pub async fn erase_session(
     }
     // Other people's forks may hold copies, which must go too.
     let (caller, ctx) = (ctx, &ctx.unrestricted());
-    let commit = commit_erasure(ctx, origin, key, with_parents, originals).await?;
+    let commit = ctx.store().commit(origin, |change| add_erasure(ctx, change, key, with_parents, originals)).await?;
     let mut report = copies::report_removal(ctx, commit, originals).await?;
     for version in ctx.read().await?.chat_versions(key).await?.0 {
         let mut copies = copies::copies_in_relatives(caller, &version.key).await?;
@@ -113,55 +117,29 @@ pub async fn erase_session(
     Ok(report)
 }
 
-async fn commit_erasure(
+async fn add_erasure(
     ctx: &Context,
-    origin: &CommandOrigin,
+    mut change: Change,
     key: &SessionKey,
     with_parents: bool,
     originals: Originals,
-) -> Result<Commit> {
-    let decide = |mut change: Change| async {
-        let parents = if with_parents { copies::ancestors(ctx, key).await? } else { Vec::new() };
-        let named: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
-        let mut erased = Vec::from_iter(versions::with_other_versions(ctx, &mut change, &named).await?);
-        delete_and_wait(ctx, &erased).await?;
-        erased.extend(stop_replays(ctx, &mut change, &erased).await?);
+) -> Result<Change> {
+    let parents = if with_parents { copies::ancestors(ctx, key).await? } else { Vec::new() };
+    let named: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
+    let mut erased = Vec::from_iter(versions::with_other_versions(ctx, &mut change, &named).await?);
+    delete_and_wait(ctx, &erased).await?;
+    erased.extend(stop_replays(ctx, &mut change, &erased).await?);
 
-        let removal = Removal { session: Some(key), dispatch: None, erased: erased.clone(), originals };
+    let removal = Removal { session: Some(key), dispatch: None, erased: erased.clone(), originals };
 
-        let plan = async {
-            let mut parts = Vec::new();
-            for key in &erased {
-                parts.extend(parts_of_session(ctx, key).await?);
-            }
-            plan_erasure(ctx, parts).await
-        };
-        rewrite_log(ctx, change, removal, plan).await
+    let plan = async {
+        let mut parts = Vec::new();
+        for key in &erased {
+            parts.extend(parts_of_session(ctx, key).await?);
+        }
+        plan_erasure(ctx, parts).await
     };
-    ctx.store().commit(origin, decide).await
-}
-
-/// Like [`erase_session`], without waiting for the copies elsewhere. Workers remove those.
-pub(crate) async fn erase_expired_chat(ctx: &Context, origin: &CommandOrigin, key: &SessionKey) -> Result<Commit> {
-    commit_erasure(ctx, origin, key, false, Originals::Keep).await
-}
-
-/// Erases what was sent in the model calls that began at these positions.
-pub(crate) async fn erase_model_requests(
-    ctx: &Context,
-    origin: &CommandOrigin,
-    before: Millis,
-    positions: &[Position],
-) -> Result<Commit> {
-    let decide = |mut change: Change| async {
-        let mut stream = change.extend(Redaction::stream(None)).await?;
-        let replacements = change.replace_payloads(plan_request_erasure(ctx, positions).await?);
-        let redacted =
-            RedactionEvent::Redacted { session_key: None, dispatch: None, requests_before: Some(before), replacements };
-        change.decide(&mut stream, redacted).await?;
-        Ok(change)
-    };
-    ctx.store().commit(origin, decide).await
+    rewrite_log(ctx, change, removal, plan).await
 }
 
 /// Stops the dispatch, and erases its goal, its plan and its steps' turns. Sessions that were created for it are erased

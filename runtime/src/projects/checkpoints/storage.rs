@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use studio_domain::history::redaction::RedactionEventType;
 use studio_domain::projects::checkpoint::{CheckpointEventType, Checkpoints};
 use studio_domain::projects::storage::{CheckpointStorage, StorageEvent};
 use studio_domain::{Aggregate, CommandError, FolderId, Millis, Position, ProjectId, problem};
@@ -12,6 +11,7 @@ use tokio::task::block_in_place;
 
 use super::reading::{self, Checkpoint};
 use super::{folder_id, mirrors, recording};
+use crate::history::erasure;
 use crate::projects::commands;
 use crate::{Context, Error, Result};
 
@@ -62,8 +62,10 @@ async fn drop_checkpoints(
     folder: Option<&FolderId>,
 ) -> Result<Commit> {
     let decide = |mut change: Change| async {
-        change.execute(CheckpointStorage::stream(), StorageEvent::Dropped { through, folder: folder.cloned() }).await?;
-        change.release_blobs(CheckpointEventType::Recorded, through, folder.map(FolderId::as_str));
+        let mut storage = change.load(CheckpointStorage::stream()).await?;
+        let after = if folder.is_some() { Position::START } else { storage.dropped_through };
+        change.decide(&mut storage, StorageEvent::Dropped { through, folder: folder.cloned() }).await?;
+        change.release_blobs(CheckpointEventType::Recorded, after, through, folder.map(FolderId::as_str));
         Ok::<_, Error>(change)
     };
     ctx.store().commit(origin, decide).await
@@ -150,10 +152,8 @@ pub(crate) async fn run_pruner(ctx: Context) {
 /// Deletes the mirrors from before the last erasure or redaction. One may hold a file that has been cleaned or deleted
 /// since, and would bring its content back into the log. Returns a sentence if one is in use.
 pub(crate) async fn remove_outdated_mirrors(ctx: &Context) -> Result<Option<String>> {
-    let removals =
-        Filter { event_types: vec![RedactionEventType::Redacted.into()], newest_first: true, ..Filter::default() };
     let (Some(store), Some(removal)) =
-        (mirrors::existing_store(ctx).await?, ctx.store().read(&removals, 1).await?.pop())
+        (mirrors::existing_store(ctx).await?, erasure::latest_removal_of_content(ctx, Position::START).await?)
     else {
         return Ok(None);
     };
@@ -163,7 +163,7 @@ pub(crate) async fn remove_outdated_mirrors(ctx: &Context) -> Result<Option<Stri
             let _locked = mirrors::lock(ctx, &id).await;
             block_in_place(|| store.began(&id))
         };
-        if began.is_none_or(|began| began < removal.position) {
+        if began.is_none_or(|began| began < removal) {
             is_clean &= mirrors::remove_if_idle(ctx, &id).await?;
         }
     }

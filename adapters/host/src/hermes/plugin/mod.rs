@@ -35,6 +35,7 @@ pub const FILES: &[(&str, &str)] = plugin_files![
     "programs.py",
     "replay.py",
     "replies.py",
+    "review.py",
     "routes.py",
     "sandbox.py",
     "shell.py",
@@ -109,5 +110,18 @@ impl Plugin {
             config.set_listed(&["plugins", "enabled"], NAME, enabled)
         })
         .map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn every_file_of_the_plugin_is_installed() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../plugin/src/hermes_studio_plugin"));
+        let files = folder.unwrap().map(Result::unwrap).filter(|file| file.path().is_file());
+        let names: BTreeSet<_> = files.map(|file| file.file_name().into_string().unwrap()).collect();
+        assert_eq!(names, super::FILES.iter().map(|(name, _)| (*name).to_owned()).collect());
     }
 }
