@@ -85,7 +85,8 @@ async fn old_requests_and_checkpoints_go_and_their_chat_stays(engine: Engine) {
 async fn a_turn_that_a_slow_clock_has_dated_early_makes_nothing_old(engine: Engine) {
     let setup = Setup::new(engine, &Rig::shared()).await;
     let mut studio = setup.start().await;
-    let turn = studio.work_in(&studio.add_project(&[]).await, "echo kept > kept.txt").await;
+    let project = studio.add_project(&[]).await;
+    let turn = studio.work_in(&project, "echo kept > kept.txt").await;
     studio.stop().await;
     let mut slow = ten_days_ago(&setup).await;
     slow.chat(&turn.session, "[[say Today, by a slow clock.]]").await;
