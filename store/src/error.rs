@@ -54,7 +54,9 @@ pub enum Error {
     NotEmpty,
     #[error("the blob {0} is stored as a patch that does not fit")]
     DamagedBlob(String),
-    #[error("this is not a backup of Hermes Studio. For an export, use `hermes-studio import`")]
+    #[error(
+        "this is not a backup as `hermes-studio backup` writes it, in gzip. If it is an export, use `hermes-studio import`"
+    )]
     NotABackup,
     #[error("this backup has format {0}, from a newer Hermes Studio; upgrade to read it")]
     NewerBackup(u32),

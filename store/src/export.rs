@@ -204,7 +204,11 @@ impl Restorer<'_> {
                     "this is format {version}, from a newer Hermes Studio; upgrade to read it"
                 )));
             }
-            (None, _) => return Err(damaged("this is not an export of Hermes Studio".into())),
+            (None, _) => {
+                return Err(damaged(
+                    "this is not an export of Hermes Studio; a backup needs `hermes-studio restore`".into(),
+                ));
+            }
             (_, Err(error)) => return Err(damaged(format!("it cannot be read from column {}", error.column()))),
             (_, Ok(Line::Export { .. })) => return Err(damaged("another export begins here".into())),
             _ if self.has_ended => return Err(damaged("it comes after the export's last line".into())),

@@ -10,6 +10,7 @@ use studio_domain::storage::retention::{
     ExpiredCounts, Retention, RetentionEvent, RetentionEventType, RetentionPolicy, days_before,
 };
 use studio_domain::teams::dispatch::Dispatch;
+use studio_domain::teams::task::Column;
 use studio_domain::{Position, SessionKey};
 use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, Commit, Filter, now};
@@ -71,13 +72,19 @@ pub async fn preview(ctx: &Context, policy: RetentionPolicy) -> Result<ExpiredCo
     Ok(counts)
 }
 
-/// The sessions of open turns, of unfinished crew runs and missions, of unmerged worktrees and of saved tests.
+/// The sessions of open turns, of unfinished crew runs and missions, of cards in review, of unmerged worktrees and
+/// of saved tests.
 async fn sessions_in_use(ctx: &Context, reader: &Reader<'_>) -> Result<HashSet<SessionKey>> {
     let mut keys: HashSet<_> = reader.open_runs(None).await?.into_iter().map(|run| run.session_key).collect();
     keys.extend(reader.worktrees(None, true, Page::ALL).await?.into_iter().map(|row| row.session_key));
     keys.extend(reader.cases_in_suites().await?.into_iter().map(|case| case.session_key));
-    for row in reader.open_dispatches(None).await? {
-        let dispatch = ctx.store().load(Dispatch::stream(&row.id)).await?;
+    let mut dispatches: Vec<_> = reader.open_dispatches(None).await?.into_iter().map(|row| row.id).collect();
+    for card in reader.tasks(Some(Column::Review)).await? {
+        keys.extend(card.session_key);
+        dispatches.extend(card.dispatch);
+    }
+    for id in dispatches {
+        let dispatch = ctx.store().load(Dispatch::stream(&id)).await?;
         keys.extend(dispatch.progress.iter().flat_map(|step| &step.attempts).map(|attempt| attempt.session.clone()));
     }
     Ok(keys)

@@ -21,7 +21,7 @@ test("a backup is taken, scheduled and deleted, and counts towards the disk", as
   await page.getByLabel("Scheduled backups to keep").fill("3");
   await page.keyboard.press("Enter");
   await expect(page.getByText(/^Scheduled · /)).toBeVisible();
-  await expect(page.getByText(/^Kept: 3\. Next: /)).toBeVisible();
+  await expect(page.getByText(/^Keeps up to 3\. Next: /)).toBeVisible();
   await expectAccessible(page);
 });
 
@@ -31,7 +31,7 @@ test("retention is off, and says what it would erase before it is saved", async 
   await expect(page.getByText("Kept for ever")).toHaveCount(3);
   await page.getByRole("button", { name: "Change" }).last().click();
   const dialog = page.getByRole("dialog");
-  await dialog.getByLabel("Chats").fill("0");
+  await dialog.getByLabel("Chats").fill("1.5");
   await expect(dialog.getByRole("alert")).toContainText("from 1 to 36500");
   await expect(dialog.getByRole("button", { name: "Save" })).toBeDisabled();
   await dialog.getByLabel("Chats").fill("30");

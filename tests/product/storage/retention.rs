@@ -21,6 +21,12 @@ async fn set_policy(studio: &Studio, policy: Value) -> Value {
     eventually("the pass ends", async || studio.get("/api/retention").await["lastPass"].get("erased").cloned()).await
 }
 
+/// Until then, its card is in review and keeps its chats.
+async fn accept_the_crews_work(studio: &Studio) {
+    let card = studio.get("/api/tasks?column=review").await["tasks"][0]["id"].take();
+    studio.move_card(text(&card), "done").await.ok();
+}
+
 async fn old_chats_are_erased_unless_something_still_needs_them(engine: Engine) {
     let setup = Setup::new(engine, &Rig::shared()).await.portable();
     let mut then = ten_days_ago(&setup).await;
@@ -42,6 +48,8 @@ async fn old_chats_are_erased_unless_something_still_needs_them(engine: Engine) 
     studio.fork(&forked.session, json!({ "at": studio.head().await })).await;
     assert_eq!(studio.get("/api/retention").await["policy"]["chatDays"], json!(null));
     assert_eq!(studio.get("/api/retention/preview?chatDays=11").await["expired"]["chats"], 0);
+    assert_eq!(studio.get("/api/retention/preview?chatDays=9").await["expired"]["chats"], 2);
+    accept_the_crews_work(&studio).await;
     assert_eq!(studio.get("/api/retention/preview?chatDays=9").await["expired"]["chats"], 3);
     studio.put("/api/retention", json!({ "policy": { "chatDays": 0 } })).await.refused(400, "chatDays");
     assert_eq!(studio.events("type=log.redacted").await.len(), 0);
@@ -107,6 +115,7 @@ async fn a_crews_chat_stays_while_one_that_was_sent_its_result_does() {
     then.stop().await;
     let studio = setup.start().await;
 
+    accept_the_crews_work(&studio).await;
     for (pinned, expired) in [(0, 1), (1, 0)] {
         let key = text(&steps[pinned]["sessionKey"]);
         studio.change(key, json!({ "pinned": true })).await.ok();

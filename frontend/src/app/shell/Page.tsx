@@ -41,7 +41,12 @@ export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode 
 
   return (
     <header className="shrink-0 border-header-line border-b bg-header">
-      <div className="flex h-14 items-center gap-1 px-2 sm:gap-2 lg:px-4">
+      <div
+        className={clsx(
+          "flex min-h-14 items-center justify-end gap-1 px-2 sm:gap-2 lg:px-4",
+          !title && "flex-wrap py-2",
+        )}
+      >
         <div className={clsx("relative flex", hasSidebar && "lg:hidden")}>
           <Drawer icon={Menu01Icon} label={t("shell.navigation")}>
             <Sidebar footer={<StatusLine className="flex-wrap gap-y-0 py-1 sm:hidden" />} />
@@ -54,7 +59,11 @@ export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode 
         </div>
         {leading}
         <h1
-          className="wrap-anywhere line-clamp-2 min-w-0 flex-1 font-heading font-semibold text-base leading-tight sm:line-clamp-1"
+          // A place's name keeps its room, and the actions go below it in a language with long words.
+          className={clsx(
+            "wrap-anywhere line-clamp-2 flex-1 font-heading font-semibold text-base leading-tight sm:line-clamp-1",
+            title ? "min-w-0" : "min-w-fit",
+          )}
           title={heading}
         >
           {heading}

@@ -35,7 +35,7 @@ export function DrillChart<Row>({
 
   return (
     <figure className="min-w-0">
-      <p className="flex justify-between border-line-subtle border-b border-dashed text-muted text-xs">
+      <p className="flex justify-between gap-3 border-line-subtle border-b border-dashed text-muted text-xs">
         <span className="font-mono">{format(most)}</span>
         {shown ? (
           <span className="text-text">{`${name(shown)} · ${totalOf(shown, pointedAt ?? 0)}`}</span>

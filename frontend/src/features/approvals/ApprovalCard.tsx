@@ -131,7 +131,7 @@ function ApprovalPrompt({ approval, toolArguments, hasCursor }: Props): ReactNod
       )}
       {scopes.length > 1 && <GrantCoverage approval={approval} pattern={pattern} onChange={setPattern} />}
       {!isSending && <FormError>{problem}</FormError>}
-      <div className="grid grid-cols-2 gap-2 empty:hidden sm:flex sm:flex-wrap">
+      <div className="grid grid-cols-2 gap-2 *:h-auto! *:min-h-8 empty:hidden pointer-coarse:*:min-h-10 sm:flex sm:flex-wrap">
         {scopes.map((scope) => (
           <Button
             key={scope}

@@ -266,7 +266,7 @@ export function Composer({
         />
         <IconButton icon={Attachment01Icon} label={t("chat.attach")} onClick={() => picker.current?.click()} />
         {children}
-        <div className="ml-auto flex shrink-0 items-center gap-1">
+        <div className="ml-auto flex shrink-0 items-center gap-1 @max-md:group-data-steering:*:px-2">
           <div className="empty:hidden @max-md:group-data-steering:hidden">{meter}</div>
           <div className="flex @max-md:group-data-steering:hidden">{dictateButton}</div>
           {isBusy && (

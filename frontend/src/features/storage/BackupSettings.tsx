@@ -63,7 +63,7 @@ function Backups({ list }: { list: Schemas["BackupList"] }): ReactNode {
       {error && <Notice tone="error" title={t("backups.failed")} detail={error} />}
       <Card padding="none">
         <SettingsRow label={t("backups.last")} description={t("backups.folder", { folder })}>
-          <span className="whitespace-nowrap">
+          <span className="mr-2 whitespace-nowrap font-medium">
             {backups[0] ? formatAge(backups[0].takenAt, now) : t("backups.never")}
           </span>
           <Button variant="primary" disabled={isUnderWay || take.isPending} onClick={() => take.mutate()}>

@@ -15,8 +15,13 @@ function eachAge<T>(value: (age: (typeof AGES)[number]) => T): Ages<T> {
   return Object.fromEntries(AGES.map((age) => [age, value(age)])) as Ages<T>;
 }
 
+/** Anything but a whole number of days becomes 0, for which the server says what it takes. */
+function daysIn(typed: string): number {
+  return /^\d{1,6}$/.test(typed) ? Number(typed) : 0;
+}
+
 function policyOf(typed: Ages<string>): Ages<number | undefined> {
-  return eachAge((age) => (typed[age] ? Number(typed[age]) : undefined));
+  return eachAge((age) => (typed[age] ? daysIn(typed[age]) : undefined));
 }
 
 interface Props {

@@ -26,7 +26,7 @@ export const storage = {
     schedule: "Backup schedule",
     every: { off: "Off", hour: "Every hour", day: "Every day", week: "Every week" },
     keep: "Scheduled backups to keep",
-    kept: "Kept: {{keep}}. Next: {{when}}.",
+    kept: "Keeps up to {{keep}}. Next: {{when}}.",
     reasons: { manual: "By hand", scheduled: "Scheduled", upgrade: "Before an upgrade", restore: "Before a restore" },
     expires: "Deleted on {{when}}",
     deleteAsk: "Delete the backup of {{when}}?",
@@ -42,7 +42,8 @@ export const storage = {
     days: "Days to keep. Leave a field empty to keep for ever.",
     kinds: { chatDays: "Chats", modelRequestDays: "Model requests", checkpointDays: "Checkpoints" },
     details: {
-      chatDays: "Counted from the last turn. Pinned chats stay, as do those with saved tests or unfinished work.",
+      chatDays:
+        "Counted from the last turn. Pinned chats stay, as do those with saved tests, unfinished work or a card in review.",
       modelRequestDays: "What the debugger shows as sent. The chat and its costs stay.",
       checkpointDays: "An older turn still lists its files, and can no longer be undone.",
     },
