@@ -14,6 +14,8 @@ const NAMING_EVENT_TYPES: &str = "'task.created', 'task.edited', 'agent.created'
     'query.saved', 'rule.added', 'grant.given', 'crew.created', 'crew.edited', 'template.created', \
     'dispatch.started', 'job.created', 'job.changed', 'channel.saved'";
 
+const MAX_MERGED_TYPES: usize = 8;
+
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     pub after: Position,
@@ -92,10 +94,51 @@ impl Filter {
 
     /// Selects the first `limit` entries that match.
     pub(crate) fn first(&self, limit: usize) -> Sql {
-        self.select(Entry::COLUMNS)
-            .push(if self.newest_first { "ORDER BY position DESC" } else { "ORDER BY position" })
-            .push_bound("LIMIT", Some(i64::try_from(limit).unwrap_or(i64::MAX)))
-            .push_bound("OFFSET", (self.skip > 0).then_some(self.skip))
+        let order = if self.newest_first { "ORDER BY position DESC" } else { "ORDER BY position" };
+        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+        let select = if self.is_by_a_few_types_alone() {
+            self.select_each_type(order, limit.saturating_add(self.skip))
+        } else {
+            self.select(Entry::COLUMNS)
+        };
+        select.push(order).push_bound("LIMIT", Some(limit)).push_bound("OFFSET", (self.skip > 0).then_some(self.skip))
+    }
+
+    fn is_by_a_few_types_alone(&self) -> bool {
+        let Self {
+            after: _,
+            until: _,
+            newest_first: _,
+            skip: _,
+            event_types,
+            only_failed_tools,
+            subject,
+            visible,
+            stream_type,
+            stream_id,
+            correlation_id,
+            contains,
+        } = self;
+        (2..=MAX_MERGED_TYPES).contains(&event_types.len())
+            && !only_failed_tools
+            && subject.is_none()
+            && visible.is_none()
+            && [stream_type, stream_id, correlation_id, contains].iter().all(|condition| condition.is_none())
+    }
+
+    /// Takes the first entries of each type from the index of types. To look for rare types in order would read the
+    /// whole log.
+    fn select_each_type(&self, order: &str, limit: i64) -> Sql {
+        let of_type = |parameter| {
+            format!(
+                "SELECT position FROM (SELECT position FROM events \
+                 WHERE event_type = ${parameter} AND position > $1 AND position <= $2 {order} LIMIT $3) AS of_type"
+            )
+        };
+        let positions = (4..4 + self.event_types.len()).map(of_type).collect::<Vec<_>>().join(" UNION ALL ");
+        let select = Sql::new(format!("SELECT {} FROM events WHERE position IN ({positions})", Entry::COLUMNS));
+        let select = select.bind(self.after.0).bind(self.until.map_or(i64::MAX, |until| until.0)).bind(limit);
+        self.event_types.iter().map(String::as_str).fold(select, Sql::bind)
     }
 
     pub(crate) fn select(&self, columns: &str) -> Sql {
