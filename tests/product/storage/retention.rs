@@ -21,12 +21,6 @@ async fn set_policy(studio: &Studio, policy: Value) -> Value {
     eventually("the pass ends", async || studio.get("/api/retention").await["lastPass"].get("erased").cloned()).await
 }
 
-/// Until then, its card is in review and keeps its chats.
-async fn accept_the_crews_work(studio: &Studio) {
-    let card = studio.get("/api/tasks?column=review").await["tasks"][0]["id"].take();
-    studio.move_card(text(&card), "done").await.ok();
-}
-
 async fn old_chats_are_erased_unless_something_still_needs_them(engine: Engine) {
     let setup = Setup::new(engine, &Rig::shared()).await.portable();
     let mut then = ten_days_ago(&setup).await;
@@ -38,6 +32,9 @@ async fn old_chats_are_erased_unless_something_still_needs_them(engine: Engine) 
     then.request("DELETE", &format!("/api/sessions?sessionKey={}", deleted.session)).await.ok();
     then.change(&pinned.session, json!({ "pinned": true })).await.ok();
     let checks = json!([{ "kind": "contains", "text": "tested" }]);
+    let in_review = then.add_card(json!({ "title": "Sound the shoal", "assignee": "kai" })).await;
+    then.run_card(&in_review, "completed").await;
+    then.card_in("Sound the shoal", "review").await;
     then.add_case(&then.add_suite(json!({})).await, tested, "Stays", checks).await;
     let crew = then.add_crew(&["kai"]).await;
     then.finished(&then.dispatch(&crew, json!({ "task": "[[say Sounded.]]" })).await, "completed").await;
@@ -48,13 +45,13 @@ async fn old_chats_are_erased_unless_something_still_needs_them(engine: Engine) 
     studio.fork(&forked.session, json!({ "at": studio.head().await })).await;
     assert_eq!(studio.get("/api/retention").await["policy"]["chatDays"], json!(null));
     assert_eq!(studio.get("/api/retention/preview?chatDays=11").await["expired"]["chats"], 0);
-    assert_eq!(studio.get("/api/retention/preview?chatDays=9").await["expired"]["chats"], 2);
-    accept_the_crews_work(&studio).await;
     assert_eq!(studio.get("/api/retention/preview?chatDays=9").await["expired"]["chats"], 3);
+    studio.move_card(&in_review, "done").await.ok();
+    assert_eq!(studio.get("/api/retention/preview?chatDays=9").await["expired"]["chats"], 4);
     studio.put("/api/retention", json!({ "policy": { "chatDays": 0 } })).await.refused(400, "chatDays");
     assert_eq!(studio.events("type=log.redacted").await.len(), 0);
 
-    assert_eq!(set_policy(&studio, json!({ "chatDays": 9 })).await["chats"], 3);
+    assert_eq!(set_policy(&studio, json!({ "chatDays": 9 })).await["chats"], 4);
     let export = setup.run(&["export"]).await.unwrap();
     let is_left = ["old", "deleted", "pinned", "continued", "forked", "tested"]
         .map(|it| export.contains(&format!("{it}-marker")));
@@ -115,7 +112,6 @@ async fn a_crews_chat_stays_while_one_that_was_sent_its_result_does() {
     then.stop().await;
     let studio = setup.start().await;
 
-    accept_the_crews_work(&studio).await;
     for (pinned, expired) in [(0, 1), (1, 0)] {
         let key = text(&steps[pinned]["sessionKey"]);
         studio.change(key, json!({ "pinned": true })).await.ok();
