@@ -6,7 +6,7 @@ import { demoScreens, settle } from "./screens.js";
 
 const [url, folder] = process.argv.slice(2);
 const browser = await chromium.launch(launchOptions);
-const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, locale: "en-US" });
+const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-US" });
 await page.context().addCookies([{ name: "hermes-auth", value: process.env.STUDIO_TOKEN, url }]);
 
 let frame = 0;
@@ -37,5 +37,6 @@ await record();
 await click(page.getByRole("button", { name: "Turn actions" }).first());
 await click(page.getByRole("menuitem", { name: "Rewind to before this turn" }));
 await click(page.getByRole("dialog").getByRole("button", { name: "Rewind", exact: true }));
+await page.getByRole("dialog", { name: "Rewind to before this turn" }).waitFor({ state: "hidden" });
 await record();
 await browser.close();
