@@ -93,6 +93,8 @@ test("a terminal keeps its keys, its size and its scrollback through a reload an
   await page.keyboard.press("Control+Shift+t");
   await button(page, "Close Terminal 2").click();
   await button(page.getByRole("dialog"), "Close").click();
+  // Behind the dialog, every tab counts as hidden.
+  await expect(button(page, "Terminal 1")).toBeVisible();
   await expect(button(page, "Terminal 2")).toBeHidden();
   expect((await studio.api("terminals")).terminals).toHaveLength(1);
 });
